@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# Installs development tools into .tools/, once. Source it from the repository's root.
+
+TOOLS=$PWD/.tools
+DEV_VENV=$TOOLS/dev
+OLDEST_VENV=$TOOLS/oldest
+NO_OLDEST_PYTHON="the oldest supported grpcio has wheels only for Python 3.10 to 3.12, and none of those is on PATH"
+export PATH=$PATH:$TOOLS/bin
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# Sets `version`, and the `url` of the makers' own build for this machine.
+release_of() {
+  local system machine
+  system=$(uname -s) machine=$(uname -m)
+  case $1 in
+    buf)
+      version=1.66.0
+      url=https://github.com/bufbuild/buf/releases/download/v$version/buf-$system-$machine
+      ;;
+    grpcurl)
+      version=1.9.3
+      if [[ $system == Darwin ]]; then system=osx; else system=linux; fi
+      url=https://github.com/fullstorydev/grpcurl/releases/download/v$version
+      url+=/grpcurl_${version}_${system}_${machine/aarch64/arm64}.tar.gz
+      ;;
+  esac
+}
+
+# install_with_conda PROGRAM VERSION
+install_with_conda() {
+  local conda
+  for conda in micromamba mamba conda; do
+    command -v $conda >/dev/null || continue
+    rm -rf "${TOOLS:?}/$1"
+    $conda create --quiet --yes --prefix "$TOOLS/$1" --override-channels --channel conda-forge "$1=$2" &&
+      ln -sf "../$1/bin/$1" "$TOOLS/bin/$1" && return
+  done
+  return 1
+}
+
+# install_from_url PROGRAM URL
+install_from_url() {
+  local partial=$TOOLS/$1.partial unpack=(cat)
+  [[ $2 != *.tar.gz ]] || unpack=(tar -xzOf - "$1")
+  curl --fail --silent --show-error --location "$2" | "${unpack[@]}" >"$partial" &&
+    chmod +x "$partial" && mv "$partial" "$TOOLS/bin/$1"
+}
+
+need_program() {
+  command -v "$1" >/dev/null && return
+  local version url
+  release_of "$1"
+  echo "Installing $1 $version into .tools/"
+  mkdir -p "$TOOLS/bin"
+  install_with_conda "$1" "$version" || install_from_url "$1" "$url" ||
+    fail "could not install $1. Put it on PATH and run this again; its download is $url"
+}
+
+# find_python LOWEST_MINOR HIGHEST_MINOR prints a Python 3 in that range.
+find_python() {
+  local python
+  for python in python3 python3.{14,13,12,11,10}; do
+    $python -c "import sys; sys.exit(not $1 <= sys.version_info.minor <= $2)" 2>/dev/null && echo $python && return
+  done
+  return 1
+}
+
+oldest_python() {
+  find_python 10 12
+}
+
+# need_venv FOLDER PYTHON REQUIREMENTS [PIP_ARG...] builds the environment afresh whenever its inputs change.
+need_venv() {
+  local venv=$1 python=$2 requirements=$3 inputs
+  shift 3
+  inputs=$(echo "$venv" && $python -VV && cat "$requirements" clients/python/pyproject.toml)
+  [[ -f $venv/inputs && $(<"$venv/inputs") == "$inputs" ]] && return
+  echo "Installing $requirements into ${venv#"$PWD/"}"
+  $python -m venv --clear "$venv" || fail "could not make a Python environment. On Debian, install python3-venv."
+  "$venv/bin/pip" install --quiet --requirement "$requirements" "$@"
+  echo "$inputs" >"$venv/inputs"
+}
+
+need_dev_venv() {
+  local python
+  python=$(find_python 11 99) || fail "the development tools need Python 3.11 or later on PATH"
+  need_venv "$DEV_VENV" "$python" clients/python/requirements/dev.txt --editable clients/python
+}
+
+need_oldest_venv() {
+  local python
+  python=$(oldest_python) || fail "$NO_OLDEST_PYTHON"
+  need_venv "$OLDEST_VENV" "$python" clients/python/requirements/oldest.txt
+}
