@@ -1,0 +1,26 @@
+"""Play Chain Reaction over gRPC. Start with `Client`, or `chainreaction.aio.Client` under asyncio."""
+
+from chainreaction import errors, events
+from chainreaction._blocking import Client, Game
+from chainreaction._local_server import local_server
+from chainreaction._position import Board, Cell, Position
+from chainreaction._values import Description, GameState, GameSummary, MoveResult, Seat, Suggestion, Turn, Wave
+
+__all__ = [
+    "Board",
+    "Cell",
+    "Client",
+    "Description",
+    "Game",
+    "GameState",
+    "GameSummary",
+    "MoveResult",
+    "Position",
+    "Seat",
+    "Suggestion",
+    "Turn",
+    "Wave",
+    "errors",
+    "events",
+    "local_server",
+]

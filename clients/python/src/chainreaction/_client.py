@@ -1,0 +1,127 @@
+"""The client's methods, shared by the blocking and the asyncio `Client`."""
+
+import math
+from collections.abc import AsyncGenerator, Iterable, Mapping
+from typing import ClassVar, Generic, TypeVar
+from uuid import uuid4
+
+from chainreaction import _decode, _encode
+from chainreaction._connection import Connection
+from chainreaction._flavours import operation, streaming
+from chainreaction._game import GameBase
+from chainreaction._position import Position, Topology
+from chainreaction._search import DEFAULT_THINK_TIME, suggest_move
+from chainreaction._transport import Transport
+from chainreaction._values import Description, GameSummary, MoveResult, Seat, Status, Suggestion
+from chainreaction.v1 import engine_service_pb2 as engine_pb
+from chainreaction.v1 import game_service_pb2 as pb
+
+G = TypeVar("G", bound=GameBase)
+
+
+class ClientBase(Generic[G]):
+    _transport_type: ClassVar[type[Transport]]
+    _game_type: type[G]
+
+    def __init__(self, address: str = "127.0.0.1:50051", *, timeout: float = 30) -> None:
+        """Connects on first use. `timeout` is the seconds that each call may take, retries included."""
+        if not 0 < timeout < math.inf:
+            raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
+        self._connection = Connection(self._transport_type(address), address, timeout)
+
+    @operation
+    async def new_game(
+        self,
+        *,
+        rows: int | None = None,
+        cols: int | None = None,
+        topology: Topology | None = None,
+        holes: Iterable[tuple[int, int]] = (),
+        preset: str | None = None,
+        start: Position | str | None = None,
+        players: int | None = None,
+        seats: Iterable[Seat] = (),
+        labels: Mapping[str, str] | None = None,
+    ) -> G:
+        """Creates a game on a board, a preset, or a `start` position or notation: by default 9x6, for two.
+
+        Without `seats`, every seat is yours.
+        """
+        board = _encode.board(rows, cols, topology, holes)
+        has_board = rows is not None or cols is not None or board.ByteSize() > 0
+        request = pb.NewGameRequest(
+            board=board if has_board else None,
+            preset=preset,
+            start=None if start is None or isinstance(start, str) else _encode.position(start),
+            notation=start if isinstance(start, str) else None,
+            players=players,
+            seats=map(_encode.seat, seats),
+            labels=labels,
+            request_id=str(uuid4()),
+        )
+        created = await self._connection.call(request, pb.NewGameResponse)
+        return self._hosted(created, created.join_codes)
+
+    @operation
+    async def join_game(self, join_code: str, *, name: str = "") -> G:
+        """Takes the open seat that the code names."""
+        request = pb.JoinGameRequest(join_code=join_code, name=name, request_id=str(uuid4()))
+        joined = await self._connection.call(request, pb.JoinGameResponse)
+        return self._game_type(self._connection, joined.game, None, {joined.player: joined.seat_token}, {})
+
+    @operation
+    async def get_game(
+        self, game_id: str, *, host_token: str | None = None, seat_tokens: Mapping[int, str] | None = None
+    ) -> G:
+        """Opens an existing game: to watch it, or with tokens kept from earlier, to play on."""
+        found = await self._connection.call(pb.GetGameRequest(game_id=game_id), pb.GetGameResponse)
+        return self._game_type(self._connection, found.game, host_token, seat_tokens or {}, {})
+
+    @operation
+    async def import_game(self, record: str) -> G:
+        """Creates a game from the text that `Game.export` gives. Every seat is yours."""
+        request = pb.ImportGameRequest(record=record, request_id=str(uuid4()))
+        return self._hosted(await self._connection.call(request, pb.ImportGameResponse), ())
+
+    @streaming
+    async def list_games(
+        self, *, status: Status | None = None, labels: Mapping[str, str] | None = None
+    ) -> AsyncGenerator[GameSummary, None]:
+        """Yields the games that have this status and all of these labels, newest first, fetching pages as needed."""
+        request = pb.ListGamesRequest(page_size=100, status=_encode.status(status), labels=labels)
+        while True:
+            page = await self._connection.call(request, pb.ListGamesResponse)
+            for game in page.games:
+                yield _decode.game_summary(game)
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    @operation
+    async def describe_position(self, position: Position | str) -> Description:
+        """Checks a position or a notation, and returns both with the legal moves and the critical masses."""
+        request = engine_pb.DescribePositionRequest(**_encode.subject(position))
+        return _decode.description(await self._connection.call(request, engine_pb.DescribePositionResponse))
+
+    @operation
+    async def apply_move(
+        self, position: Position | str, cell: tuple[int, int], *, wave_effects: bool = False
+    ) -> MoveResult:
+        """Plays a move in a position or a notation. Nothing is stored."""
+        subject = _encode.subject(position)
+        request = engine_pb.ApplyMoveRequest(**subject, cell=_encode.cell(cell), wave_effects=wave_effects)
+        return _decode.move_result(await self._connection.call(request, engine_pb.ApplyMoveResponse))
+
+    @operation
+    async def suggest_move(self, position: Position | str, *, think_time: float = DEFAULT_THINK_TIME) -> Suggestion:
+        """Searches a position or a notation for up to `think_time` seconds."""
+        return await suggest_move(self._connection, pb.SuggestMoveRequest(**_encode.subject(position)), think_time)
+
+    @operation
+    async def close(self) -> None:
+        """Ends the connection, and the calls and streams on it. The games stay on the server."""
+        await self._connection.close()
+
+    def _hosted(self, created: pb.NewGameResponse | pb.ImportGameResponse, join_codes: Iterable[str]) -> G:
+        seat_tokens, codes = _decode.by_player(created.seat_tokens), _decode.by_player(join_codes)
+        return self._game_type(self._connection, created.game, created.host_token, seat_tokens, codes)

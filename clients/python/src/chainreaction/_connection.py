@@ -1,0 +1,126 @@
+"""Deadlines, retries and resumption. Every request that it is given must be safe to repeat."""
+
+import random
+import time
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
+from itertools import islice
+from typing import TypeVar
+
+from google.protobuf.message import Message
+from grpc import StatusCode
+
+from chainreaction._transport import Transport
+from chainreaction.errors import CallError, DeadlineExceededError, NoServerError, SearchQueueFullError
+from chainreaction.v1 import event_pb2
+from chainreaction.v1 import game_service_pb2 as pb
+
+M = TypeVar("M", bound=Message)
+
+_FIRST_PAUSE = 0.05
+_LONGEST_PAUSE = 1.0
+_FIRST_CONTACT_SECONDS = 1.0
+_MOST_SILENT_RESUMES = 20
+# What gRPC itself may report when a connection breaks under a call.
+_BROKEN_CONNECTION = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN)
+# Its own generator, so that a retry does not disturb a bot's seeded one.
+_jitter = random.SystemRandom()
+
+
+class Connection:
+    def __init__(self, transport: Transport, address: str, timeout: float) -> None:
+        self.transport = transport
+        self._address = address
+        self._timeout = timeout
+        self._has_answered = False
+        self._closed = False
+
+    async def call(
+        self,
+        request: Message,
+        response: type[M],
+        *,
+        extra_seconds: float = 0,
+        done_if_repeat_raises: type[CallError] | None = None,
+    ) -> M:
+        """Repeats the request until it gets a lasting answer or the timeout runs out."""
+        started = time.monotonic()
+        deadline = started + self._timeout + extra_seconds
+        pauses = _pauses()
+        setback: CallError | None = None
+        while True:
+            self._check_open()
+            try:
+                answer = await self.transport.unary(request, deadline - time.monotonic())
+            except CallError as error:
+                self._has_answered |= bool(error.reason)
+                if setback and type(error) is done_if_repeat_raises:
+                    return response()
+                if setback and isinstance(error, DeadlineExceededError):
+                    raise setback from None  # It says why the time ran out.
+                if not _is_transient(error):
+                    raise
+                setback = error
+            else:
+                self._has_answered = True
+                return response.FromString(answer)
+
+            pause, now = next(pauses), time.monotonic()
+            if not self._has_answered:
+                setback = self._no_server(setback)
+                if now >= started + _FIRST_CONTACT_SECONDS:
+                    raise setback
+            if now + pause >= deadline:
+                raise setback
+            await self.transport.sleep(pause)
+
+    async def follow(self, request: pb.StreamEventsRequest) -> AsyncGenerator[event_pb2.Event, None]:
+        """Yields each event once, resuming by sequence whenever the stream breaks."""
+        pauses = islice(_pauses(), _MOST_SILENT_RESUMES)
+        while True:
+            self._check_open()
+            try:
+                async with aclosing(self.transport.stream(request)) as answers:
+                    async for answer in answers:
+                        pauses = islice(_pauses(), _MOST_SILENT_RESUMES)
+                        item = pb.StreamEventsResponse.FromString(answer)
+                        if item.HasField("event"):
+                            request.after_sequence = item.event.sequence
+                            yield item.event
+                return
+            except CallError as error:
+                pause = next(pauses, None)
+                if pause is None or not _is_transient(error):
+                    raise
+            await self.transport.sleep(pause)
+            # A quiet stream gives no sign that it has reconnected, so a plain call waits out the outage.
+            await self.call(pb.GetGameRequest(game_id=request.game_id), pb.GetGameResponse)
+
+    async def close(self) -> None:
+        self._closed = True
+        await self.transport.close()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise ValueError("the client is closed")
+
+    def _no_server(self, cause: CallError) -> NoServerError:
+        error = NoServerError(
+            f"no Chain Reaction server answers at {self._address}. "
+            "Start one with `chain-reaction serve`, or use `chainreaction.local_server()`."
+        )
+        error.__cause__ = cause
+        return error
+
+
+def _is_transient(error: CallError) -> bool:
+    if error.reason:
+        return error.code is StatusCode.UNAVAILABLE or isinstance(error, SearchQueueFullError)
+    return error.code in _BROKEN_CONNECTION
+
+
+def _pauses() -> Iterator[float]:
+    longest = _FIRST_PAUSE
+    while True:
+        yield _jitter.uniform(longest / 2, longest)
+        longest = min(longest * 2, _LONGEST_PAUSE)

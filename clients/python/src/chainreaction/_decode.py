@@ -1,0 +1,195 @@
+"""Protobuf messages to Python values."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timezone
+from typing import Any
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from chainreaction import events
+from chainreaction._position import Board, Cell, Grid, Position, Topology
+from chainreaction._values import (
+    Description,
+    GameState,
+    GameSummary,
+    Labels,
+    MoveResult,
+    OutReason,
+    Seat,
+    SeatKind,
+    Status,
+    Suggestion,
+    Wave,
+)
+from chainreaction.v1 import engine_service_pb2, event_pb2, game_pb2, game_service_pb2, position_pb2
+
+_TOPOLOGIES: Mapping[int, Topology] = {
+    position_pb2.TOPOLOGY_UNSPECIFIED: "grid",
+    position_pb2.TOPOLOGY_GRID: "grid",
+    position_pb2.TOPOLOGY_HEX: "hex",
+}
+_STATUSES: Mapping[int, Status] = {
+    game_pb2.GAME_STATUS_WAITING: "waiting",
+    game_pb2.GAME_STATUS_RUNNING: "running",
+    game_pb2.GAME_STATUS_FINISHED: "finished",
+}
+_SEAT_KINDS: Mapping[int, SeatKind] = {
+    game_pb2.SEAT_KIND_HOST: "host",
+    game_pb2.SEAT_KIND_OPEN: "open",
+    game_pb2.SEAT_KIND_ENGINE: "engine",
+}
+_OUT_REASONS: Mapping[int, OutReason] = {
+    game_pb2.OUT_REASON_ELIMINATED: "eliminated",
+    game_pb2.OUT_REASON_RESIGNED: "resigned",
+}
+
+
+def game_state(message: game_pb2.Game) -> GameState:
+    return GameState(
+        **_game_facts(message),
+        **_described_position(message),
+        winner=message.position.winner or None,
+        last_sequence=message.last_sequence,
+    )
+
+
+def game_summary(message: game_pb2.GameSummary) -> GameSummary:
+    return GameSummary(
+        **_game_facts(message),
+        winner=message.winner or None,
+        board=_board(message.board),
+        update_time=_time(message.update_time),
+    )
+
+
+def description(message: engine_service_pb2.DescribePositionResponse) -> Description:
+    masses = _grid(message.critical_masses, message.position.board.cols)
+    return Description(**_described_position(message), critical_masses=masses)
+
+
+def move_result(message: engine_service_pb2.ApplyMoveResponse) -> MoveResult:
+    waves = _waves(message.waves, message.position.board.cols)
+    return MoveResult(**_described_position(message), waves=waves, wave_count=message.wave_count)
+
+
+def suggestion(message: game_service_pb2.SuggestMoveResponse) -> Suggestion:
+    return Suggestion(cell=_cell(message.cell), depth=message.depth, nodes=message.nodes)
+
+
+def by_player(secrets: Iterable[str]) -> dict[int, str]:
+    return {player: secret for player, secret in enumerate(secrets, start=1) if secret}
+
+
+def event(message: event_pb2.Event, cols: int) -> events.Event | None:
+    """Returns None for a kind that a newer server has added."""
+    stamp: dict[str, Any] = {"sequence": message.sequence, "time": _time(message.time)}
+    match message.WhichOneof("kind"):
+        case "game_started":
+            started = message.game_started
+            return events.GameStarted(**stamp, position=_position(started.position), seats=_seats(started.seats))
+        case "seat_taken":
+            return events.SeatTaken(**stamp, player=message.seat_taken.player, name=message.seat_taken.name)
+        case "move_played":
+            move = message.move_played
+            return events.MovePlayed(
+                **stamp,
+                ply=move.ply,
+                player=move.player,
+                cell=_cell(move.cell),
+                position=_optional_position(move),
+                waves=_waves(move.waves, cols),
+                wave_count=move.wave_count,
+            )
+        case "player_out":
+            out = message.player_out
+            reason = _OUT_REASONS.get(out.reason, "unknown")
+            position = _optional_position(out)
+            return events.PlayerOut(**stamp, player=out.player, place=out.place, reason=reason, position=position)
+        case "game_ended":
+            return events.GameEnded(**stamp, winner=message.game_ended.winner)
+        case _:
+            return None
+
+
+def _game_facts(message: game_pb2.Game | game_pb2.GameSummary) -> dict[str, Any]:
+    return {
+        "id": message.id,
+        "status": _STATUSES.get(message.status, "unknown"),
+        "seats": _seats(message.seats),
+        "labels": Labels(message.labels),
+        "ply": message.ply,
+        "create_time": _time(message.create_time),
+    }
+
+
+def _described_position(
+    message: game_pb2.Game | engine_service_pb2.DescribePositionResponse | engine_service_pb2.ApplyMoveResponse,
+) -> dict[str, Any]:
+    return {
+        "position": _position(message.position),
+        "notation": message.notation,
+        "legal_moves": _cells(message.legal_moves, message.position.board.cols),
+    }
+
+
+def _optional_position(message: event_pb2.MovePlayed | event_pb2.PlayerOut) -> Position | None:
+    return _position(message.position) if message.HasField("position") else None
+
+
+def _position(message: position_pb2.Position) -> Position:
+    return Position(
+        board=_board(message.board),
+        players=message.players,
+        orbs=_grid(message.orbs, message.board.cols),
+        owners=_grid(message.owners, message.board.cols),
+        to_move=message.to_move or None,
+        out=tuple(message.out),
+        winner=message.winner or None,
+        places=tuple(place or None for place in message.places),
+    )
+
+
+def _board(message: position_pb2.Board) -> Board:
+    topology = _TOPOLOGIES.get(message.topology, "unknown")
+    return Board(rows=message.rows, cols=message.cols, topology=topology, holes=tuple(map(_cell, message.holes)))
+
+
+def _seats(messages: Iterable[game_pb2.Seat]) -> tuple[Seat, ...]:
+    return tuple(
+        Seat(
+            name=seat.name,
+            kind=_SEAT_KINDS.get(seat.kind, "unknown"),
+            level=seat.level or None,
+            vacant=seat.vacant,
+            out_reason=_OUT_REASONS.get(seat.out_reason, "unknown") if seat.out_reason else None,
+        )
+        for seat in messages
+    )
+
+
+def _waves(messages: Iterable[position_pb2.Wave], cols: int) -> tuple[Wave, ...]:
+    return tuple(
+        Wave(
+            bursts=_cells(wave.bursts, cols),
+            changes=tuple(zip(_cells(wave.changed, cols), wave.orbs, strict=True)),
+            eliminated=tuple(wave.eliminated),
+        )
+        for wave in messages
+    )
+
+
+def _grid(row_major: Iterable[int], cols: int) -> Grid:
+    flat = tuple(row_major)
+    return tuple(flat[start : start + cols] for start in range(0, len(flat), cols))
+
+
+def _cells(indices: Iterable[int], cols: int) -> tuple[Cell, ...]:
+    return tuple(Cell(*divmod(index, cols)) for index in indices)
+
+
+def _cell(message: position_pb2.Cell) -> Cell:
+    return Cell(message.row, message.col)
+
+
+def _time(message: Timestamp) -> datetime:
+    return message.ToDatetime(tzinfo=timezone.utc)

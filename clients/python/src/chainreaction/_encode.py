@@ -1,0 +1,75 @@
+"""Python values to protobuf messages."""
+
+import operator
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+from chainreaction._position import Board, Grid, Position
+from chainreaction._values import Seat
+from chainreaction.errors import InvalidCellError, InvalidPositionError
+from chainreaction.v1 import game_pb2, position_pb2
+
+
+def _enum(prefix: str, names: Iterable[str], value: str | None) -> str | None:
+    """Spells "hex" as "TOPOLOGY_HEX"."""
+    if value is None:
+        return None
+    choices = {name.removeprefix(prefix).lower(): name for name in names if name != f"{prefix}UNSPECIFIED"}
+    if value not in choices:
+        raise ValueError(f"{value!r} is not one of {', '.join(map(repr, choices))}")
+    return choices[value]
+
+
+def status(value: str | None) -> str | None:
+    return _enum("GAME_STATUS_", game_pb2.GameStatus.keys(), value)
+
+
+def cell(value: tuple[int, int]) -> position_pb2.Cell:
+    try:
+        row, col = map(operator.index, value)
+        return position_pb2.Cell(row=row, col=col)
+    except (TypeError, ValueError):
+        raise InvalidCellError(f"a cell is a (row, col) pair of whole numbers from 0, not {value!r}") from None
+
+
+def board(
+    rows: int | None, cols: int | None, topology: str | None, holes: Iterable[tuple[int, int]]
+) -> position_pb2.Board:
+    return position_pb2.Board(
+        rows=rows,
+        cols=cols,
+        topology=_enum("TOPOLOGY_", position_pb2.Topology.keys(), topology),
+        holes=map(cell, holes),
+    )
+
+
+def position(value: Position) -> position_pb2.Position:
+    shape = value.board
+    return position_pb2.Position(
+        board=board(shape.rows, shape.cols, shape.topology, shape.holes),
+        players=value.players,
+        orbs=_flatten("orbs", value.orbs, shape),
+        owners=_flatten("owners", value.owners, shape),
+        to_move=value.to_move,
+        out=value.out,
+        winner=value.winner,
+        places=[place or 0 for place in value.places],
+    )
+
+
+def subject(value: Position | str) -> dict[str, Any]:
+    """The field of a request that takes a position in either form."""
+    return {"notation": value} if isinstance(value, str) else {"position": position(value)}
+
+
+def seat(value: Seat) -> game_pb2.Seat:
+    kind = _enum("SEAT_KIND_", game_pb2.SeatKind.keys(), value.kind)
+    return game_pb2.Seat(name=value.name, kind=kind, level=value.level)
+
+
+def _flatten(name: str, grid: Grid, shape: Board) -> Iterable[int]:
+    # Once flat, ragged rows of the right total length would pass for another position.
+    if any(len(row) != shape.cols for row in grid):
+        raise InvalidPositionError(f"each row of {name} must hold {shape.cols} numbers")
+    return chain.from_iterable(grid)

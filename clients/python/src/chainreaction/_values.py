@@ -1,0 +1,134 @@
+"""What the server says about games and positions, as immutable values."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from chainreaction._position import Board, Cell, Grid, Position
+
+# "unknown" stands for any value that a newer server has added.
+Status = Literal["waiting", "running", "finished", "unknown"]
+SeatKind = Literal["host", "open", "engine", "unknown"]
+OutReason = Literal["eliminated", "resigned", "unknown"]
+
+
+class Labels(Mapping[str, str]):
+    """A read-only mapping that, unlike MappingProxyType, can be hashed and pickled."""
+
+    def __init__(self, labels: Mapping[str, str]) -> None:
+        self._labels = dict(sorted(labels.items()))
+
+    def __getitem__(self, key: str) -> str:
+        return self._labels[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._labels)
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._labels.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._labels)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Seat:
+    """Who plays for one player: `Seat()` is you, `Seat(kind="open")` a guest, `Seat(level=3)` the server."""
+
+    name: str = ""
+    kind: SeatKind | None = None
+    """If left out: "engine" when `level` is set, else "host"."""
+    level: int | None = None
+    """An engine seat's strength, 1 to 10."""
+    vacant: bool = False
+    """Set by the server: an open seat that nobody has taken yet."""
+    out_reason: OutReason | None = None
+    """Set by the server: why this player left."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class _GameFacts:
+    id: str
+    status: Status
+    seats: tuple[Seat, ...]
+    labels: Mapping[str, str]
+    ply: int
+    """Moves played so far."""
+    winner: int | None
+    create_time: datetime
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class GameState(_GameFacts):
+    """A game at one moment."""
+
+    position: Position
+    notation: str
+    legal_moves: tuple[Cell, ...]
+    last_sequence: int
+    """The newest event that this state includes: `game.events(after=...)` follows on from it."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class GameSummary(_GameFacts):
+    """A game as `Client.list_games` shows it."""
+
+    board: Board
+    update_time: datetime
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Turn:
+    """What a bot is given to choose its move."""
+
+    game_id: str
+    ply: int
+    player: int
+    position: Position
+    legal_moves: tuple[Cell, ...]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Wave:
+    """One step of a cascade. `changes` and `eliminated` are filled only when `wave_effects` was asked for."""
+
+    bursts: tuple[Cell, ...]
+    changes: tuple[tuple[Cell, int], ...]
+    """Each cell that gained or lost orbs, with what it now holds. It is the mover's, or nobody's at 0."""
+    eliminated: tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class MoveResult:
+    """What a move did to a position."""
+
+    position: Position
+    notation: str
+    legal_moves: tuple[Cell, ...]
+    waves: tuple[Wave, ...]
+    wave_count: int
+    """More than `len(waves)` when the cascade was too long to list."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Description:
+    """A valid position, with what the rules say about it."""
+
+    position: Position
+    notation: str
+    legal_moves: tuple[Cell, ...]
+    critical_masses: Grid
+    """`critical_masses[row][col]` orbs make that square burst; 0 for a hole."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Suggestion:
+    """The move that the server's search chose."""
+
+    cell: Cell
+    depth: int
+    nodes: int

@@ -1,0 +1,67 @@
+"""What `Game.events` yields. Later releases add kinds, so let a `match` ignore those that it does not name."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from chainreaction._position import Cell, Position
+from chainreaction._values import OutReason, Seat, Wave
+
+__all__ = ["Event", "GameEnded", "GameStarted", "MovePlayed", "PlayerOut", "SeatTaken"]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Event:
+    """Something that happened in a game."""
+
+    sequence: int
+    """From 1, within a game."""
+    time: datetime
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class GameStarted(Event):
+    """Always the first event. Play begins as soon as no seat is vacant."""
+
+    position: Position
+    seats: tuple[Seat, ...]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class SeatTaken(Event):
+    """Somebody joined."""
+
+    player: int
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class MovePlayed(Event):
+    """A move, followed by a `PlayerOut` for each player whom it eliminated."""
+
+    ply: int
+    """1 for the first move."""
+    player: int
+    cell: Cell
+    position: Position | None
+    """The position after the move, unless positions were turned off."""
+    waves: tuple[Wave, ...]
+    wave_count: int
+    """More than `len(waves)` when the cascade was too long to list."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class PlayerOut(Event):
+    """A player left the game."""
+
+    player: int
+    place: int
+    reason: OutReason
+    position: Position | None
+    """The position afterwards, when no move caused this, unless positions were turned off."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class GameEnded(Event):
+    """Always the last event."""
+
+    winner: int

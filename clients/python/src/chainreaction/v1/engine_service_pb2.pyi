@@ -1,0 +1,57 @@
+from chainreaction.v1 import position_pb2 as _position_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ApplyMoveRequest(_message.Message):
+    __slots__ = ("position", "notation", "cell", "wave_effects")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    NOTATION_FIELD_NUMBER: _ClassVar[int]
+    CELL_FIELD_NUMBER: _ClassVar[int]
+    WAVE_EFFECTS_FIELD_NUMBER: _ClassVar[int]
+    position: _position_pb2.Position
+    notation: str
+    cell: _position_pb2.Cell
+    wave_effects: bool
+    def __init__(self, position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., wave_effects: bool = ...) -> None: ...
+
+class ApplyMoveResponse(_message.Message):
+    __slots__ = ("position", "waves", "wave_count", "waves_truncated", "notation", "legal_moves")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    WAVES_FIELD_NUMBER: _ClassVar[int]
+    WAVE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    WAVES_TRUNCATED_FIELD_NUMBER: _ClassVar[int]
+    NOTATION_FIELD_NUMBER: _ClassVar[int]
+    LEGAL_MOVES_FIELD_NUMBER: _ClassVar[int]
+    position: _position_pb2.Position
+    waves: _containers.RepeatedCompositeFieldContainer[_position_pb2.Wave]
+    wave_count: int
+    waves_truncated: bool
+    notation: str
+    legal_moves: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., waves: _Optional[_Iterable[_Union[_position_pb2.Wave, _Mapping]]] = ..., wave_count: _Optional[int] = ..., waves_truncated: bool = ..., notation: _Optional[str] = ..., legal_moves: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class DescribePositionRequest(_message.Message):
+    __slots__ = ("position", "notation")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    NOTATION_FIELD_NUMBER: _ClassVar[int]
+    position: _position_pb2.Position
+    notation: str
+    def __init__(self, position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ...) -> None: ...
+
+class DescribePositionResponse(_message.Message):
+    __slots__ = ("position", "notation", "legal_moves", "critical_masses", "diagram")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    NOTATION_FIELD_NUMBER: _ClassVar[int]
+    LEGAL_MOVES_FIELD_NUMBER: _ClassVar[int]
+    CRITICAL_MASSES_FIELD_NUMBER: _ClassVar[int]
+    DIAGRAM_FIELD_NUMBER: _ClassVar[int]
+    position: _position_pb2.Position
+    notation: str
+    legal_moves: _containers.RepeatedScalarFieldContainer[int]
+    critical_masses: _containers.RepeatedScalarFieldContainer[int]
+    diagram: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., legal_moves: _Optional[_Iterable[int]] = ..., critical_masses: _Optional[_Iterable[int]] = ..., diagram: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -1,0 +1,233 @@
+from chainreaction.v1 import event_pb2 as _event_pb2
+from chainreaction.v1 import game_pb2 as _game_pb2
+from chainreaction.v1 import position_pb2 as _position_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class NewGameRequest(_message.Message):
+    __slots__ = ("board", "players", "start", "clock", "request_id", "preset", "notation", "seats", "labels")
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    PLAYERS_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    PRESET_FIELD_NUMBER: _ClassVar[int]
+    NOTATION_FIELD_NUMBER: _ClassVar[int]
+    SEATS_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    board: _position_pb2.Board
+    players: int
+    start: _position_pb2.Position
+    clock: _game_pb2.Clock
+    request_id: str
+    preset: str
+    notation: str
+    seats: _containers.RepeatedCompositeFieldContainer[_game_pb2.Seat]
+    labels: _containers.ScalarMap[str, str]
+    def __init__(self, board: _Optional[_Union[_position_pb2.Board, _Mapping]] = ..., players: _Optional[int] = ..., start: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., clock: _Optional[_Union[_game_pb2.Clock, _Mapping]] = ..., request_id: _Optional[str] = ..., preset: _Optional[str] = ..., notation: _Optional[str] = ..., seats: _Optional[_Iterable[_Union[_game_pb2.Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class NewGameResponse(_message.Message):
+    __slots__ = ("game", "host_token", "seat_tokens", "join_codes")
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    HOST_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SEAT_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    JOIN_CODES_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    host_token: str
+    seat_tokens: _containers.RepeatedScalarFieldContainer[str]
+    join_codes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., host_token: _Optional[str] = ..., seat_tokens: _Optional[_Iterable[str]] = ..., join_codes: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class MoveRequest(_message.Message):
+    __slots__ = ("game_id", "token", "cell", "ply", "player")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CELL_FIELD_NUMBER: _ClassVar[int]
+    PLY_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    token: str
+    cell: _position_pb2.Cell
+    ply: int
+    player: int
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., ply: _Optional[int] = ..., player: _Optional[int] = ...) -> None: ...
+
+class MoveResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
+
+class StreamEventsRequest(_message.Message):
+    __slots__ = ("game_id", "after_sequence", "omit_positions", "wave_effects")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    AFTER_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    OMIT_POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    WAVE_EFFECTS_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    after_sequence: int
+    omit_positions: bool
+    wave_effects: bool
+    def __init__(self, game_id: _Optional[str] = ..., after_sequence: _Optional[int] = ..., omit_positions: bool = ..., wave_effects: bool = ...) -> None: ...
+
+class StreamEventsResponse(_message.Message):
+    __slots__ = ("event", "heartbeat")
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
+    event: _event_pb2.Event
+    heartbeat: Heartbeat
+    def __init__(self, event: _Optional[_Union[_event_pb2.Event, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ...) -> None: ...
+
+class Heartbeat(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class SuggestMoveRequest(_message.Message):
+    __slots__ = ("game_id", "position", "notation", "time_ms")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    NOTATION_FIELD_NUMBER: _ClassVar[int]
+    TIME_MS_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    position: _position_pb2.Position
+    notation: str
+    time_ms: int
+    def __init__(self, game_id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., time_ms: _Optional[int] = ...) -> None: ...
+
+class SuggestMoveResponse(_message.Message):
+    __slots__ = ("cell", "ply", "depth", "nodes")
+    CELL_FIELD_NUMBER: _ClassVar[int]
+    PLY_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    cell: _position_pb2.Cell
+    ply: int
+    depth: int
+    nodes: int
+    def __init__(self, cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., ply: _Optional[int] = ..., depth: _Optional[int] = ..., nodes: _Optional[int] = ...) -> None: ...
+
+class GetGameRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class GetGameResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
+
+class ResignRequest(_message.Message):
+    __slots__ = ("game_id", "token")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    token: str
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+
+class ResignResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
+
+class JoinGameRequest(_message.Message):
+    __slots__ = ("join_code", "name", "request_id")
+    JOIN_CODE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    join_code: str
+    name: str
+    request_id: str
+    def __init__(self, join_code: _Optional[str] = ..., name: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class JoinGameResponse(_message.Message):
+    __slots__ = ("game", "player", "seat_token")
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    SEAT_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    player: int
+    seat_token: str
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., player: _Optional[int] = ..., seat_token: _Optional[str] = ...) -> None: ...
+
+class ListGamesRequest(_message.Message):
+    __slots__ = ("page_size", "page_token", "status", "labels")
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    status: _game_pb2.GameStatus
+    labels: _containers.ScalarMap[str, str]
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., status: _Optional[_Union[_game_pb2.GameStatus, str]] = ..., labels: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class ListGamesResponse(_message.Message):
+    __slots__ = ("games", "next_page_token")
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    games: _containers.RepeatedCompositeFieldContainer[_game_pb2.GameSummary]
+    next_page_token: str
+    def __init__(self, games: _Optional[_Iterable[_Union[_game_pb2.GameSummary, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class DeleteGameRequest(_message.Message):
+    __slots__ = ("game_id", "token")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    token: str
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+
+class DeleteGameResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ExportGameRequest(_message.Message):
+    __slots__ = ("game_id",)
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+
+class ExportGameResponse(_message.Message):
+    __slots__ = ("record",)
+    RECORD_FIELD_NUMBER: _ClassVar[int]
+    record: str
+    def __init__(self, record: _Optional[str] = ...) -> None: ...
+
+class ImportGameRequest(_message.Message):
+    __slots__ = ("record", "request_id")
+    RECORD_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    record: str
+    request_id: str
+    def __init__(self, record: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class ImportGameResponse(_message.Message):
+    __slots__ = ("game", "host_token", "seat_tokens")
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    HOST_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SEAT_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    host_token: str
+    seat_tokens: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., host_token: _Optional[str] = ..., seat_tokens: _Optional[_Iterable[str]] = ...) -> None: ...
