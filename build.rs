@@ -1,0 +1,21 @@
+//! Compiles the protos with protox, so that building needs no protoc.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=proto");
+    #[cfg(feature = "server")]
+    compile_protos()?;
+    Ok(())
+}
+
+#[cfg(feature = "server")]
+fn compile_protos() -> Result<(), Box<dyn std::error::Error>> {
+    let mut compiler = protox::Compiler::new(["proto"])?;
+    // Source info carries the comments that reflection shows.
+    compiler.include_source_info(true).include_imports(true);
+    compiler.open_files(["chainreaction/v1/game_service.proto", "chainreaction/v1/engine_service.proto"])?;
+
+    let out_dir = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out_dir.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    tonic_prost_build::configure().btree_map(".").compile_fds(compiler.file_descriptor_set())?;
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! The cascade: every wave is a few shifts and one bit-sliced addition for each word that it can reach.
+
+use super::bits::{full_add, select};
+use super::geometry::Masks;
+use super::state::{Layout, Planes, State, Word};
+use super::{Geometry, ones};
+
+/// Watches a cascade. `()` watches nothing and costs nothing.
+pub(crate) trait Observer {
+    /// Part of a wave: in word `index`, `burst` burst and `changed` lost or gained orbs. Words come in order.
+    #[inline(always)]
+    fn word_changed(&mut self, _index: usize, _burst: u64, _changed: u64, _after: &Word<impl Planes>) {}
+
+    /// A wave is complete. `eliminated` has a bit for each player who lost their last cell in it.
+    #[inline(always)]
+    fn wave_ended(&mut self, _eliminated: u64) {}
+}
+
+impl Observer for () {}
+
+/// Adds one wave's orbs to a word. `bursts` is the old overflow plane of this word and those on either side.
+/// Returns the cells that lost or gained orbs.
+#[inline(always)]
+fn add_orbs<const HEX: bool>(
+    geometry: &Geometry,
+    masks: &Masks,
+    word: &mut Word<impl Planes>,
+    bursts: [u64; 3],
+) -> u64 {
+    let burst = bursts[1];
+    let around = geometry.look_around::<HEX>(masks, bursts);
+    // An orb that has no neighbour to go to comes back, which restores the cell's bias.
+    let from = |direction: usize| select(masks.has_neighbour[direction], around[direction], burst);
+    let [ones, twos, fours] = word.count;
+    let (first_sum, first_carry) = full_add(from(0), from(1), ones);
+    let (second_sum, second_carry) = full_add(from(2), from(3), first_sum);
+    let straight = from(0) | from(1) | from(2) | from(3);
+    if HEX {
+        let (ones, third_carry) = full_add(from(4), from(5), second_sum);
+        let (twos, first_four) = full_add(first_carry, second_carry, twos);
+        // Overflow takes 8 and six directions give 6, so a cell that burst gets 2 more.
+        let (twos, second_four) = full_add(third_carry, burst, twos);
+        let (fours, eights) = full_add(first_four, second_four, fours);
+        (word.count, word.bursting) = ([ones, twos, fours], eights);
+        straight | from(4) | from(5) | burst
+    } else {
+        let (twos, overflow) = full_add(first_carry, twos, second_carry);
+        (word.count, word.bursting) = ([second_sum, twos, fours], overflow);
+        straight | burst
+    }
+}
+
+impl<L: Layout> State<L> {
+    /// Runs waves until nothing is overfull or only the mover is left. The first burst is in word `origin`.
+    #[inline(always)]
+    pub(super) fn cascade<const HEX: bool>(
+        &mut self,
+        geometry: &Geometry,
+        origin: usize,
+        observer: &mut impl Observer,
+    ) {
+        let words = self.words.as_mut();
+        let masks = &geometry.masks[..words.len()];
+        let (mover, len) = (self.mover, words.len());
+        // A wave reaches one word further at most. A duel always takes all its words, so that its loops unroll.
+        let within_reach =
+            |first: usize, last: usize| if L::DUEL { 0..len } else { first.saturating_sub(1)..len.min(last + 2) };
+        let mut wave = within_reach(origin, origin);
+        let mut touched = wave.clone();
+        loop {
+            let (mut before, mut captured, mut next_words) = (0, 0, 0u64);
+            for index in wave {
+                let burst = words[index].bursting;
+                let after = words.get(index + 1).map_or(0, |word| word.bursting);
+                let word = &mut words[index];
+                let changed = add_orbs::<HEX>(geometry, &masks[index], word, [before, burst, after]);
+                captured |= changed & word.foreign(mover);
+                word.give(changed, mover);
+                next_words |= if L::DUEL { word.bursting } else { u64::from(word.bursting != 0) << index };
+                observer.word_changed(index, burst, changed, word);
+                before = burst;
+            }
+
+            let mut eliminated = 0;
+            if L::DUEL {
+                if words.iter().fold(0, |cells, word| cells | word.foreign(mover)) == 0 {
+                    eliminated = 2 >> mover;
+                }
+            } else if captured != 0 {
+                for rival in ones(self.alive ^ (1 << mover)) {
+                    eliminated |= u64::from(words.iter().all(|word| word.owned_by(rival) == 0)) << rival;
+                }
+            }
+            observer.wave_ended(eliminated);
+            if eliminated != 0 {
+                self.alive ^= eliminated;
+                if L::DUEL || self.alive == 1 << mover {
+                    break;
+                }
+            }
+            if next_words == 0 {
+                break;
+            }
+            wave = within_reach(next_words.trailing_zeros() as usize, next_words.ilog2() as usize);
+            touched = touched.start.min(wave.start)..touched.end.max(wave.end);
+        }
+
+        // Only the mover's cells fill or empty during a cascade, so that can be worked out once, at the end.
+        for index in touched {
+            let (word, bias) = (&mut words[index], masks[index].bias);
+            let fours = if HEX { word.count[2] ^ bias[2] } else { 0 };
+            word.occupied = (word.count[0] ^ bias[0]) | (word.count[1] ^ bias[1]) | fours | word.bursting;
+            word.give(!word.occupied, 0);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! A board as bit masks. Cell `i` (row-major) is bit `i % 64` of word `i / 64`.
+
+use super::Topology;
+use super::bits::select;
+use super::board::Shape;
+
+/// What never changes about 64 consecutive cells.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Masks {
+    pub cells: u64,
+    /// For each direction of [`Shape::neighbours`], the cells that have a neighbour there.
+    pub has_neighbour: [u64; 6],
+    /// The count planes of an empty board: 8 minus the critical mass, so that every cell bursts on overflow.
+    pub bias: [u64; 3],
+    pub odd_rows: u64,
+}
+
+pub(crate) struct Geometry {
+    pub cols: u32,
+    pub hex: bool,
+    pub masks: Vec<Masks>,
+}
+
+impl Geometry {
+    pub(super) fn new(shape: &Shape) -> Self {
+        let mut words = vec![Masks::default(); (shape.rows * shape.cols).div_ceil(64)];
+        for cell in shape.cells() {
+            let index = shape.index(cell);
+            let (masks, at) = (&mut words[index / 64], index % 64);
+            let mut bias = 8;
+            for (mask, neighbour) in masks.has_neighbour.iter_mut().zip(shape.neighbours(cell)) {
+                *mask |= u64::from(neighbour.is_some()) << at;
+                bias -= u64::from(neighbour.is_some());
+            }
+            for (place, plane) in masks.bias.iter_mut().enumerate() {
+                *plane |= (bias >> place & 1) << at;
+            }
+            masks.cells |= 1 << at;
+            masks.odd_rows |= u64::from(cell.row % 2) << at;
+        }
+        Self { cols: shape.cols as u32, hex: shape.topology == Topology::Hex, masks: words }
+    }
+
+    pub(super) fn critical_mass(&self, index: usize) -> u8 {
+        self.masks[index / 64].has_neighbour.iter().map(|mask| (mask >> (index % 64) & 1) as u8).sum()
+    }
+
+    /// For each direction, what the neighbour on that side holds in a bit plane, given the plane's word and the
+    /// words on either side of it. Cells without such a neighbour get junk: mask with `has_neighbour`.
+    #[inline(always)]
+    pub fn look_around<const HEX: bool>(&self, masks: &Masks, [before, here, after]: [u64; 3]) -> [u64; 6] {
+        // A distance of 65 is a hex slant on 64 columns. It would need a third word only for cells at the edge.
+        let back = |by: u32| if HEX && by > 64 { before << 1 } else { (here << 1) << (by - 1) | before >> (64 - by) };
+        let on = |by: u32| if HEX && by > 64 { after >> 1 } else { (here >> 1) >> (by - 1) | after << (64 - by) };
+        let cols = self.cols;
+        let (slant_up, slant_down) = if HEX {
+            (select(masks.odd_rows, back(cols - 1), back(cols + 1)), select(masks.odd_rows, on(cols + 1), on(cols - 1)))
+        } else {
+            (0, 0)
+        };
+        [back(1), on(1), back(cols), on(cols), slant_up, slant_down]
+    }
+}

@@ -1,0 +1,19 @@
+//! What the readers of typed and saved text share.
+
+/// A user's text for an error message: quoted, escaped, and cut short enough to fit in a header.
+pub(crate) fn quote(text: &str) -> String {
+    match text.char_indices().nth(24) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+pub(crate) fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// The trimmed lines that say something, numbered from 1. Takes LF, CRLF or CR, and skips `#` comment lines.
+pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = without_bom(text).split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    (1..).zip(lines.map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}

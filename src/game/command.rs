@@ -1,0 +1,143 @@
+//! Deciding what a request does to a game. The order of the checks is part of the API: token, retry, ply, game over,
+//! turn, cell.
+
+use std::cmp::Ordering;
+
+use super::log::Join;
+use super::{Action, Controller, Digest, Game, OutReason};
+use crate::engine::{Cell, IllegalMove, Player};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error("token is missing: send the host token or a seat token from NewGame or JoinGame")]
+    TokenMissing,
+    #[error("the token is not one of this game's")]
+    TokenInvalid,
+    #[error("the host token does not say which player resigns: send that seat's token")]
+    SeatTokenRequired,
+    #[error("only the host token can do this, not a seat's")]
+    HostTokenRequired,
+    #[error("ply {ply} is ahead of the game, which is at ply {current}")]
+    PlyAhead { ply: u32, current: u32 },
+    #[error("another move was played at ply {ply}, and the game is now at ply {current}: read it again")]
+    PlyPassed { ply: u32, current: u32 },
+    #[error("the move is meant for {meant}, but it is the turn of {to_move}: read the game again")]
+    PlayerMismatch { meant: Player, to_move: Player },
+    #[error("the game has not started: the seat of {vacant} is waiting for somebody to join")]
+    NotStarted { vacant: Player },
+    #[error("it is the turn of {to_move}, and this token does not move for them")]
+    NotYourTurn { to_move: Player },
+    #[error("somebody has already taken the seat of {player}")]
+    SeatTaken { player: Player },
+    #[error(transparent)]
+    Illegal(#[from] IllegalMove),
+}
+
+pub(crate) enum Decision {
+    Append(Action),
+    /// It was done before. The answer is the state after this many entries.
+    Done {
+        length: usize,
+    },
+}
+
+pub(crate) struct Move {
+    pub token: Option<Digest>,
+    pub cell: Cell,
+    pub ply: Option<u32>,
+    pub player: Option<Player>,
+}
+
+#[derive(Clone, Copy)]
+enum Caller {
+    Host,
+    Seat(Player),
+}
+
+impl Game {
+    pub fn decide_move(&self, request: &Move) -> Result<Decision, Refusal> {
+        let (caller, state) = (self.identify(request.token)?, self.state());
+        let (ply, current) = (request.ply.unwrap_or(state.ply), state.ply);
+        match ply.cmp(&current) {
+            Ordering::Less => return self.find_retry(caller, request, ply).ok_or(Refusal::PlyPassed { ply, current }),
+            Ordering::Greater => return Err(Refusal::PlyAhead { ply, current }),
+            Ordering::Equal => {}
+        }
+        let to_move = state.position.running()?;
+        if let Some(meant) = request.player.filter(|&meant| meant != to_move) {
+            return Err(Refusal::PlayerMismatch { meant, to_move });
+        }
+        if let Some(vacant) = state.vacant_seat() {
+            return Err(Refusal::NotStarted { vacant });
+        }
+        if !self.moves_for(caller, to_move) {
+            return Err(Refusal::NotYourTurn { to_move });
+        }
+        state.position.check_move(request.cell)?;
+        Ok(Decision::Append(Action::Move(to_move, request.cell)))
+    }
+
+    /// Plays a move that was searched at `sequence`, unless the game has changed since.
+    pub fn decide_engine_move(&self, sequence: u32, cell: Cell) -> Result<Decision, Refusal> {
+        if self.state().last_sequence != sequence {
+            return Ok(self.no_change());
+        }
+        Ok(Decision::Append(Action::Move(self.state().position.running()?, cell)))
+    }
+
+    pub fn decide_resign(&self, token: Option<Digest>) -> Result<Decision, Refusal> {
+        let Caller::Seat(player) = self.identify(token)? else { return Err(Refusal::SeatTokenRequired) };
+        if self.state().seats[player.index()].out == Some(OutReason::Resigned) {
+            return Ok(self.no_change());
+        }
+        self.state().position.clone().resign(player)?;
+        Ok(Decision::Append(Action::Resign(player)))
+    }
+
+    /// `token` is the one that the caller gets if the seat becomes theirs. An empty name keeps the host's choice.
+    pub fn decide_join(&self, player: Player, name: &str, token: Digest) -> Result<Decision, Refusal> {
+        let seat = &self.state().seats[player.index()];
+        if self.seat_tokens.contains(&(player, token)) {
+            return Ok(self.no_change());
+        } else if !seat.vacant {
+            return Err(Refusal::SeatTaken { player });
+        }
+        self.state().position.running()?;
+        let name = if name.is_empty() { &seat.name } else { name };
+        Ok(Decision::Append(Action::Join(Box::new(Join { player, name: name.into(), token }))))
+    }
+
+    pub fn require_host(&self, token: Option<Digest>) -> Result<(), Refusal> {
+        match self.identify(token)? {
+            Caller::Host => Ok(()),
+            Caller::Seat(_) => Err(Refusal::HostTokenRequired),
+        }
+    }
+
+    fn no_change(&self) -> Decision {
+        Decision::Done { length: self.log().len() }
+    }
+
+    fn identify(&self, token: Option<Digest>) -> Result<Caller, Refusal> {
+        let token = token.ok_or(Refusal::TokenMissing)?;
+        if token == self.state().setup.host_token {
+            return Ok(Caller::Host);
+        }
+        let seat = self.seat_tokens.iter().find(|(_, digest)| *digest == token);
+        seat.map(|&(player, _)| Caller::Seat(player)).ok_or(Refusal::TokenInvalid)
+    }
+
+    fn moves_for(&self, caller: Caller, player: Player) -> bool {
+        match caller {
+            Caller::Host => self.state().seats[player.index()].controller == Controller::Host,
+            Caller::Seat(seat) => seat == player,
+        }
+    }
+
+    fn find_retry(&self, caller: Caller, request: &Move, ply: u32) -> Option<Decision> {
+        let at = self.log().partition_point(|entry| entry.ply <= ply);
+        let Action::Move(player, cell) = self.log().get(at)?.action else { return None };
+        let same_seat = self.moves_for(caller, player) && request.player.is_none_or(|meant| meant == player);
+        (same_seat && cell == request.cell).then_some(Decision::Done { length: at + 1 })
+    }
+}

@@ -1,0 +1,73 @@
+//! What watchers are told. Events are never stored: they follow from the log, and always come out the same.
+
+use std::sync::Arc;
+
+use super::{Action, Entry, GameState, OutReason, Seat};
+use crate::engine::{Cascade, Cell, IllegalMove, Player, Position, WaveDetail};
+
+pub(crate) struct Event {
+    pub sequence: u32,
+    pub at_ms: u64,
+    pub kind: EventKind,
+}
+
+pub(crate) enum EventKind {
+    GameStarted {
+        position: Position,
+        seats: Arc<Vec<Seat>>,
+    },
+    SeatTaken {
+        player: Player,
+        name: String,
+    },
+    MovePlayed {
+        player: Player,
+        cell: Cell,
+        ply: u32,
+        cascade: Cascade,
+        position: Position,
+    },
+    /// With a position when no move caused it.
+    PlayerOut {
+        player: Player,
+        place: u32,
+        reason: OutReason,
+        position: Option<Position>,
+    },
+    GameEnded {
+        winner: Player,
+    },
+}
+
+impl GameState {
+    /// The first event, given the state before any entry.
+    pub fn started_event(&self) -> Event {
+        let kind = EventKind::GameStarted { position: self.position.clone(), seats: self.seats.clone() };
+        Event { sequence: 1, at_ms: self.setup.created_ms, kind }
+    }
+
+    /// Applies an entry and tells what happened.
+    pub fn narrate(&mut self, entry: &Entry, detail: WaveDetail) -> Result<Vec<Event>, IllegalMove> {
+        let already_out = self.position.players().len() - self.position.players_left() as usize;
+        let mut cascade = Cascade::default();
+        self.apply_with(entry, |position, cell| position.play_recorded(cell, detail).map(|waves| cascade = waves))?;
+
+        let position = &self.position;
+        let mut kinds = match entry.action {
+            Action::Move(player, cell) => {
+                vec![EventKind::MovePlayed { player, cell, ply: self.ply, cascade, position: position.clone() }]
+            }
+            Action::Join(ref join) => vec![EventKind::SeatTaken { player: join.player, name: join.name.clone() }],
+            Action::Resign(_) => Vec::new(),
+        };
+        let reason = entry.action.out_reason();
+        kinds.extend(position.out()[already_out..].iter().map(|&player| EventKind::PlayerOut {
+            player,
+            place: position.place(player).unwrap_or_default(),
+            reason,
+            position: (reason != OutReason::Eliminated).then(|| position.clone()),
+        }));
+        kinds.extend(position.winner().map(|winner| EventKind::GameEnded { winner }));
+        Ok((entry.sequence..).zip(kinds).map(|(sequence, kind)| Event { sequence, at_ms: entry.at_ms, kind }).collect())
+    }
+}

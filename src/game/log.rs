@@ -1,0 +1,166 @@
+//! A game's log, and the state at its end.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::setup::RULES_VERSION;
+use super::{Digest, GameId, GameState, OutReason, Plan, Setup};
+use crate::engine::{Cell, IllegalMove, Player, Record, Step};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Action {
+    Move(Player, Cell),
+    Resign(Player),
+    /// Boxed, to keep a long log of moves small.
+    Join(Box<Join>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Join {
+    pub player: Player,
+    pub name: String,
+    pub token: Digest,
+}
+
+impl Action {
+    /// Why the players whom this action takes out have left.
+    pub(super) fn out_reason(&self) -> OutReason {
+        if matches!(self, Self::Resign(_)) { OutReason::Resigned } else { OutReason::Eliminated }
+    }
+
+    fn step(&self) -> Option<Step> {
+        match *self {
+            Self::Move(_, cell) => Some(Step::Move(cell)),
+            Self::Resign(player) => Some(Step::Resign(player)),
+            Self::Join(_) => None,
+        }
+    }
+}
+
+/// One accepted write.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    /// Of the first event that it gives rise to. The store takes only one entry for each.
+    pub sequence: u32,
+    /// Moves played, this one included.
+    pub ply: u32,
+    pub at_ms: u64,
+    pub action: Action,
+}
+
+/// Why a stored log does not replay.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum BrokenLog {
+    #[error("it was played under version {0} of the rules, which this release does not know")]
+    Rules(u32),
+    #[error("the entry after sequence {0} is missing")]
+    Gap(u32),
+    #[error(transparent)]
+    Illegal(#[from] IllegalMove),
+}
+
+#[derive(Clone)]
+pub(crate) struct Game {
+    state: GameState,
+    log: Vec<Entry>,
+    /// Every seat token so far: the host's seats and those that were joined.
+    pub(super) seat_tokens: Vec<(Player, Digest)>,
+}
+
+impl Game {
+    /// A new game, with the steps of an imported record already played.
+    pub fn create(id: GameId, setup: Setup, steps: &[Step]) -> Result<Self, IllegalMove> {
+        let mut game = Self::empty(id, setup);
+        for &step in steps {
+            let action = match step {
+                Step::Move(cell) => Action::Move(game.state.position.running()?, cell),
+                Step::Resign(player) => Action::Resign(player),
+            };
+            game.apply(game.state.next_entry(action, 0))?;
+        }
+        Ok(game)
+    }
+
+    pub fn restore(id: GameId, setup: Setup, log: Vec<Entry>) -> Result<Self, BrokenLog> {
+        if setup.rules != RULES_VERSION {
+            return Err(BrokenLog::Rules(setup.rules));
+        }
+        let mut game = Self::empty(id, setup);
+        for entry in log {
+            if entry.sequence != game.state.last_sequence + 1 {
+                return Err(BrokenLog::Gap(game.state.last_sequence));
+            }
+            game.apply(entry)?;
+        }
+        Ok(game)
+    }
+
+    fn empty(id: GameId, setup: Setup) -> Self {
+        Self { seat_tokens: setup.seat_tokens.clone(), state: GameState::initial(id, Arc::new(setup)), log: Vec::new() }
+    }
+
+    fn apply(&mut self, entry: Entry) -> Result<(), IllegalMove> {
+        self.state.apply(&entry)?;
+        self.remember(entry);
+        Ok(())
+    }
+
+    /// Adds an entry whose resulting state has been worked out already.
+    pub fn append(&mut self, entry: Entry, state: GameState) {
+        self.state = state;
+        self.remember(entry);
+    }
+
+    fn remember(&mut self, entry: Entry) {
+        if let Action::Join(join) = &entry.action {
+            self.seat_tokens.push((join.player, join.token));
+        }
+        self.log.push(entry);
+    }
+
+    pub fn state(&self) -> &GameState {
+        &self.state
+    }
+
+    pub fn log(&self) -> &[Entry] {
+        &self.log
+    }
+
+    /// What to replay to get the state after `length` entries.
+    pub fn history(&self, length: usize) -> (GameState, Vec<Entry>) {
+        if length == self.log.len() {
+            return (self.state.clone(), Vec::new());
+        }
+        (GameState::initial(self.state.id.clone(), self.state.setup.clone()), self.log[..length].to_vec())
+    }
+
+    /// How many entries have all their events at or before `sequence`.
+    pub fn length_at(&self, sequence: u32) -> usize {
+        if sequence >= self.state.last_sequence {
+            return self.log.len();
+        }
+        self.log.partition_point(|entry| entry.sequence <= sequence + 1).saturating_sub(1)
+    }
+
+    /// Whether this is the game that such a request creates.
+    pub fn was_created_from(&self, plan: &Plan, steps: &[Step]) -> bool {
+        let setup = &self.state.setup;
+        let imported = self.log.iter().take(setup.imported).filter_map(|entry| entry.action.step());
+        setup.plan == *plan && imported.eq(steps.iter().copied())
+    }
+
+    pub fn record(&self) -> Result<Record, IllegalMove> {
+        let plan = &self.state.setup.plan;
+        let mut record = Record::new(plan.start.clone())?;
+        for (player, seat) in plan.start.players().zip(self.state.seats.iter()) {
+            if !seat.name.is_empty() {
+                record.set_name(player, &seat.name)?;
+            }
+        }
+        plan.labels.iter().for_each(|(key, value)| record.set_label(key, value));
+        self.log.iter().filter_map(|entry| entry.action.step()).try_for_each(|step| record.push(step))?;
+        Ok(record)
+    }
+}

@@ -1,0 +1,18 @@
+//! A hosted game: seats, tokens, its log and the events that follow from it. Time and randomness come in as arguments.
+//!
+//! A game is its [`Setup`] and an append-only list of [`Entry`]s. Their serde forms are what the store keeps, so they
+//! may only gain fields that have defaults.
+
+mod command;
+mod event;
+mod log;
+mod secret;
+mod setup;
+mod state;
+
+pub(crate) use command::{Decision, Move, Refusal};
+pub(crate) use event::{Event, EventKind};
+pub(crate) use log::{Action, BrokenLog, Entry, Game};
+pub(crate) use secret::{Credentials, Digest, GameId, JoinCode, Secret};
+pub(crate) use setup::{Controller, InvalidField, Labels, Plan, SeatPlan, Setup, check_labels, check_name};
+pub(crate) use state::{GameState, OutReason, Seat, Standing, Status};

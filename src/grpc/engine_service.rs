@@ -1,0 +1,51 @@
+use tonic::Request;
+
+use super::pb::engine_service_server::EngineService;
+use super::pb::{apply_move_request, describe_position_request};
+use super::{Reply, parse, pb, render, reply};
+use crate::service::{Error, offload};
+
+pub(super) struct EngineApi;
+
+#[tonic::async_trait]
+impl EngineService for EngineApi {
+    async fn apply_move(&self, request: Request<pb::ApplyMoveRequest>) -> Reply<pb::ApplyMoveResponse> {
+        let pb::ApplyMoveRequest { subject, cell, wave_effects } = request.into_inner();
+        let mut position = match subject {
+            Some(apply_move_request::Subject::Position(position)) => parse::position(position)?,
+            Some(apply_move_request::Subject::Notation(text)) => parse::notation(&text)?,
+            None => return Err(parse::missing_subject("position or notation")),
+        };
+        let (cell, board) = (parse::cell(cell)?, position.board().clone());
+        let response = offload(&board, move || {
+            let cascade = position.play_recorded(cell, parse::wave_detail(wave_effects))?;
+            Ok::<_, Error>(pb::ApplyMoveResponse {
+                position: Some(render::position(&position)),
+                waves: render::waves(position.board(), &cascade, wave_effects),
+                wave_count: cascade.wave_count,
+                waves_truncated: cascade.is_truncated(),
+                notation: position.to_string(),
+                legal_moves: render::legal_moves(&position),
+            })
+        });
+        reply(response.await??)
+    }
+
+    async fn describe_position(
+        &self,
+        request: Request<pb::DescribePositionRequest>,
+    ) -> Reply<pb::DescribePositionResponse> {
+        let position = match request.into_inner().subject {
+            Some(describe_position_request::Subject::Position(position)) => parse::position(position)?,
+            Some(describe_position_request::Subject::Notation(text)) => parse::notation(&text)?,
+            None => return Err(parse::missing_subject("position or notation")),
+        };
+        reply(pb::DescribePositionResponse {
+            position: Some(render::position(&position)),
+            notation: position.to_string(),
+            legal_moves: render::legal_moves(&position),
+            critical_masses: position.board().masses().iter().copied().map(u32::from).collect(),
+            diagram: position.diagram(),
+        })
+    }
+}

@@ -1,0 +1,129 @@
+use std::sync::Arc;
+
+use futures_util::stream::{self, BoxStream};
+use tonic::{Request, Status};
+
+use super::calls::answer_by;
+use super::pb::game_service_server::GameService;
+use super::pb::stream_events_response::Item;
+use super::pb::suggest_move_request::Subject;
+use super::render::EventOptions;
+use super::status::invalid_field;
+use super::{Reply, parse, pb, render, reply};
+use crate::game::{JoinCode, Move, check_name};
+use crate::service::{Error, Service, Update, Watcher, offload_text};
+
+pub(super) struct GameApi(pub Arc<Service>);
+
+#[tonic::async_trait]
+impl GameService for GameApi {
+    async fn new_game(&self, request: Request<pb::NewGameRequest>) -> Reply<pb::NewGameResponse> {
+        let request = request.into_inner();
+        let request_id = parse::request_id(&request.request_id)?;
+        let (state, credentials) = self.0.create_game(parse::plan(request)?, Vec::new(), request_id).await?;
+        let join_codes = credentials.join_codes.iter().map(|code| code.as_ref().map(JoinCode::spelled));
+        reply(pb::NewGameResponse {
+            game: render::game(&state),
+            join_codes: join_codes.map(Option::unwrap_or_default).collect(),
+            host_token: credentials.host_token,
+            seat_tokens: credentials.seat_tokens.into_iter().map(Option::unwrap_or_default).collect(),
+        })
+    }
+
+    async fn r#move(&self, request: Request<pb::MoveRequest>) -> Reply<pb::MoveResponse> {
+        let request = request.into_inner();
+        let command = Move {
+            token: parse::token(&request.token),
+            cell: parse::cell(request.cell)?,
+            ply: request.ply,
+            player: request.player.map(|number| parse::player("player", number)).transpose()?,
+        };
+        let state = self.0.play(&parse::game_id(&request.game_id)?, command).await?;
+        reply(pb::MoveResponse { game: render::game(&state) })
+    }
+
+    type StreamEventsStream = BoxStream<'static, Result<pb::StreamEventsResponse, Status>>;
+
+    async fn stream_events(&self, request: Request<pb::StreamEventsRequest>) -> Reply<Self::StreamEventsStream> {
+        let request = request.into_inner();
+        let (id, detail) = (parse::game_id(&request.game_id)?, parse::wave_detail(request.wave_effects));
+        let options = EventOptions { positions: !request.omit_positions, wave_effects: request.wave_effects };
+        let watcher = Box::new(self.0.watch(&id, request.after_sequence, detail).await?);
+        reply(Box::pin(stream::try_unfold(watcher, move |mut watcher: Box<Watcher>| async move {
+            let item = watcher.next().await?.map(|update| match update {
+                Update::Event(event) => Item::Event(render::event(*event, options)),
+                Update::Heartbeat => Item::Heartbeat(pb::Heartbeat {}),
+            });
+            Ok(item.map(|item| (pb::StreamEventsResponse { item: Some(item) }, watcher)))
+        })))
+    }
+
+    async fn suggest_move(&self, request: Request<pb::SuggestMoveRequest>) -> Reply<pb::SuggestMoveResponse> {
+        let answer_by = answer_by(&request);
+        let request = request.into_inner();
+        let time = parse::search_time(request.time_ms)?;
+        let (position, ply) = match request.subject {
+            Some(Subject::GameId(id)) => {
+                let state = self.0.game(&parse::game_id(&id)?).await?;
+                (state.position, Some(state.ply))
+            }
+            Some(Subject::Position(position)) => (parse::position(position)?, None),
+            Some(Subject::Notation(text)) => (parse::notation(&text)?, None),
+            None => return Err(parse::missing_subject("game_id, position or notation")),
+        };
+        let outcome = self.0.suggest(position, time, answer_by).await?;
+        let cell = Some(render::cell(outcome.cell));
+        reply(pb::SuggestMoveResponse { cell, ply, depth: outcome.depth, nodes: outcome.nodes })
+    }
+
+    async fn get_game(&self, request: Request<pb::GetGameRequest>) -> Reply<pb::GetGameResponse> {
+        let state = self.0.game(&parse::game_id(&request.get_ref().game_id)?).await?;
+        reply(pb::GetGameResponse { game: render::game(&state) })
+    }
+
+    async fn resign(&self, request: Request<pb::ResignRequest>) -> Reply<pb::ResignResponse> {
+        let request = request.into_inner();
+        let state = self.0.resign(&parse::game_id(&request.game_id)?, parse::token(&request.token)).await?;
+        reply(pb::ResignResponse { game: render::game(&state) })
+    }
+
+    async fn join_game(&self, request: Request<pb::JoinGameRequest>) -> Reply<pb::JoinGameResponse> {
+        let request = request.into_inner();
+        let request_id = parse::request_id(&request.request_id)?;
+        check_name(&request.name).map_err(|problem| invalid_field("name", problem))?;
+        let code = JoinCode::parse(&request.join_code).ok_or(Error::JoinCodeNotFound)?;
+        let joined = self.0.join(&code, request.name, request_id).await?;
+        let game = render::game(&joined.state);
+        reply(pb::JoinGameResponse { game, player: joined.player.number(), seat_token: joined.seat_token })
+    }
+
+    async fn list_games(&self, request: Request<pb::ListGamesRequest>) -> Reply<pb::ListGamesResponse> {
+        let (games, next) = self.0.list(parse::game_query(request.into_inner())?).await?;
+        reply(pb::ListGamesResponse {
+            games: games.into_iter().map(render::summary).collect(),
+            next_page_token: next.map(|key| render::page_token(key.0)).unwrap_or_default(),
+        })
+    }
+
+    async fn delete_game(&self, request: Request<pb::DeleteGameRequest>) -> Reply<pb::DeleteGameResponse> {
+        let request = request.into_inner();
+        self.0.delete(&parse::game_id(&request.game_id)?, parse::token(&request.token)).await?;
+        reply(pb::DeleteGameResponse {})
+    }
+
+    async fn export_game(&self, request: Request<pb::ExportGameRequest>) -> Reply<pb::ExportGameResponse> {
+        reply(pb::ExportGameResponse { record: self.0.export(&parse::game_id(&request.get_ref().game_id)?).await? })
+    }
+
+    async fn import_game(&self, request: Request<pb::ImportGameRequest>) -> Reply<pb::ImportGameResponse> {
+        let request = request.into_inner();
+        let request_id = parse::request_id(&request.request_id)?;
+        let (plan, steps) = offload_text(request.record, parse::record).await??;
+        let (state, credentials) = self.0.create_game(plan, steps, request_id).await?;
+        reply(pb::ImportGameResponse {
+            game: render::game(&state),
+            host_token: credentials.host_token,
+            seat_tokens: credentials.seat_tokens.into_iter().flatten().collect(),
+        })
+    }
+}

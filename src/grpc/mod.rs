@@ -1,0 +1,22 @@
+//! The gRPC face of the service. Protobuf types stay in here; a handler parses, calls and converts.
+
+mod calls;
+mod engine_service;
+mod game_service;
+mod parse;
+mod render;
+mod serve;
+mod status;
+
+pub(crate) use serve::serve;
+
+#[allow(dead_code, clippy::large_enum_variant, reason = "generated")]
+mod pb {
+    tonic::include_proto!("chainreaction.v1");
+}
+
+type Reply<T> = Result<tonic::Response<T>, tonic::Status>;
+
+fn reply<T>(message: T) -> Reply<T> {
+    Ok(tonic::Response::new(message))
+}

@@ -1,0 +1,189 @@
+//! Messages into checked values. Everything that is malformed is refused here, before any game is looked up.
+
+use std::time::Duration;
+
+use tonic::Status;
+use uuid::{Uuid, Variant, Version};
+
+use super::pb;
+use super::status::{Reason, invalid_field, invalid_position};
+use crate::engine::text::quote;
+use crate::engine::{Board, Cell, Player, Position, PositionParts, Preset, Record, Step, Topology, WaveDetail};
+use crate::game::{self, Controller, Digest, GameId, Plan, SeatPlan, Secret, check_labels};
+use crate::search::Level;
+use crate::service::Error;
+use crate::store::{GameKey, GameQuery};
+
+const DEFAULT_PAGE_SIZE: u32 = 50;
+const MAX_PAGE_SIZE: u32 = 100;
+const DEFAULT_SEARCH_MS: u32 = 500;
+const MAX_SEARCH_MS: u32 = 60_000;
+
+type Result<T> = std::result::Result<T, Status>;
+
+/// Parse it after the other fields: an id that cannot exist is an unknown game, not a malformed request.
+pub(super) fn game_id(text: &str) -> Result<GameId> {
+    Ok(GameId::parse(text).ok_or(Error::GameNotFound)?)
+}
+
+pub(super) fn token(text: &str) -> Option<Digest> {
+    (!text.is_empty()).then(|| Digest::of(text))
+}
+
+pub(super) fn request_id(text: &str) -> Result<Option<Secret>> {
+    match Uuid::try_parse(text) {
+        _ if text.is_empty() => Ok(None),
+        Ok(id) if id.get_version() == Some(Version::Random) && id.get_variant() == Variant::RFC4122 => {
+            Ok(Some(Secret(id.into_bytes())))
+        }
+        _ => Err(invalid_field("request_id", "must be a random (version 4) UUID, because tokens derive from it")),
+    }
+}
+
+fn coordinates(cell: pb::Cell) -> std::result::Result<Cell, String> {
+    match (cell.row, cell.col) {
+        (Some(row), Some(col)) if row.max(col) < Board::MAX_SIDE => Ok(Cell::new(row as u8, col as u8)),
+        (Some(row), Some(col)) => Err(format!("({row},{col}) is off the board")),
+        (Some(_), None) => Err("has no col: give both row and col, from 0".into()),
+        (None, _) => Err("has no row: give both row and col, from 0".into()),
+    }
+}
+
+pub(super) fn cell(cell: Option<pb::Cell>) -> Result<Cell> {
+    let cell = cell.ok_or_else(|| "is missing: give its row and col, from 0".into()).and_then(coordinates);
+    cell.map_err(|problem| Reason::INVALID_CELL.status(format!("cell {problem}")))
+}
+
+pub(super) fn player(field: &str, number: u32) -> Result<Player> {
+    Player::new(number).ok_or_else(|| invalid_field(field, format!("must be 1 to 16, not {number}")))
+}
+
+fn board(board: pb::Board) -> Result<Board> {
+    let invalid = |message: String| Reason::INVALID_BOARD.status(message);
+    let topology = match pb::Topology::try_from(board.topology) {
+        Ok(pb::Topology::Unspecified | pb::Topology::Grid) => Topology::Grid,
+        Ok(pb::Topology::Hex) => Topology::Hex,
+        Err(_) => return Err(invalid(format!("topology {} is unknown", board.topology))),
+    };
+    let holes = board.holes.iter().enumerate();
+    let holes = holes.map(|(at, &hole)| coordinates(hole).map_err(|problem| invalid(format!("holes[{at}] {problem}"))));
+    Board::new(board.rows, board.cols, topology, &holes.collect::<Result<Vec<_>>>()?)
+        .map_err(|error| invalid(error.to_string()))
+}
+
+pub(super) fn position(position: pb::Position) -> Result<Position> {
+    let pb::Position { board: shape, players, orbs, owners, to_move, out, winner, places } = position;
+    let board = board(shape.ok_or_else(|| Reason::INVALID_POSITION.status("the position has no board"))?)?;
+    PositionParts { board, players, orbs, owners, to_move, out, winner, places }.try_into().map_err(invalid_position)
+}
+
+pub(super) fn notation(text: &str) -> Result<Position> {
+    text.parse().map_err(|error| Reason::INVALID_NOTATION.status(format!("notation: {error}")))
+}
+
+pub(super) fn missing_subject(choices: &str) -> Status {
+    invalid_field("subject", format!("is missing: give {choices}"))
+}
+
+pub(super) fn record(text: &str) -> Result<(Plan, Vec<Step>)> {
+    let invalid = |error: &dyn std::error::Error| Reason::INVALID_RECORD.status(format!("record: {error}"));
+    let record: Record = text.parse().map_err(|error| invalid(&error))?;
+    Ok((Plan::from_record(&record).map_err(|error| invalid(&error))?, record.steps().to_vec()))
+}
+
+pub(super) fn wave_detail(effects: bool) -> WaveDetail {
+    if effects { WaveDetail::Effects } else { WaveDetail::Bursts }
+}
+
+pub(super) fn search_time(time_ms: u32) -> Result<Duration> {
+    match time_ms {
+        0 => Ok(Duration::from_millis(DEFAULT_SEARCH_MS.into())),
+        1..=MAX_SEARCH_MS => Ok(Duration::from_millis(time_ms.into())),
+        _ => Err(invalid_field("time_ms", format!("is at most {MAX_SEARCH_MS}, not {time_ms}"))),
+    }
+}
+
+pub(super) fn plan(mut request: pb::NewGameRequest) -> Result<Plan> {
+    if request.clock.is_some_and(|clock| clock != pb::Clock::default()) {
+        return Err(Reason::NOT_SUPPORTED.status("this release has no clocks: leave clock out"));
+    }
+    let start = starting_position(&mut request)?;
+    let seats = request.seats.into_iter().enumerate().map(|(at, seat)| seat_plan(at, seat));
+    Ok(Plan::new(start, seats.collect::<Result<_>>()?, request.labels)?)
+}
+
+fn starting_position(request: &mut pb::NewGameRequest) -> Result<Position> {
+    let sources = [
+        ("board", request.board.is_some()),
+        ("preset", !request.preset.is_empty()),
+        ("start", request.start.is_some()),
+        ("notation", !request.notation.is_empty()),
+    ];
+    let mut given = sources.into_iter().filter_map(|(field, given)| given.then_some(field));
+    if let (Some(first), Some(second)) = (given.next(), given.next()) {
+        return Err(invalid_field(second, format!("cannot be given together with {first}")));
+    }
+    let start = match request.start.take() {
+        Some(start) => position(start)?,
+        None if !request.notation.is_empty() => notation(&request.notation)?,
+        None => {
+            let players = [request.players, request.seats.len() as u32].into_iter().find(|&count| count != 0);
+            let board = request.board.take().map_or_else(|| preset(&request.preset), board)?;
+            Position::new(board, players.unwrap_or(2)).map_err(invalid_position)?
+        }
+    };
+    let players = start.players().len() as u32;
+    if ![0, players].contains(&request.players) {
+        let message = format!("players is {}, but the starting position has {players}", request.players);
+        return Err(Reason::INVALID_PLAYERS.status(message));
+    }
+    if start.winner().is_some() {
+        return Err(Reason::INVALID_POSITION.status("a game cannot start from a finished position"));
+    }
+    Ok(start)
+}
+
+fn preset(name: &str) -> Result<Board> {
+    let preset = if name.is_empty() { Some(Preset::CLASSIC) } else { Preset::named(name) };
+    let unknown = || format!("preset {} is unknown: choose from {}", quote(name), Preset::names());
+    preset.map(Preset::board).ok_or_else(|| Reason::INVALID_BOARD.status(unknown()))
+}
+
+fn seat_plan(at: usize, seat: pb::Seat) -> Result<SeatPlan> {
+    let invalid =
+        |field: &str, problem: &dyn ToString| invalid_field(format!("seats[{at}].{field}"), problem.to_string());
+    let controller = match (pb::SeatKind::try_from(seat.kind), seat.level) {
+        (Ok(pb::SeatKind::Unspecified | pb::SeatKind::Host), 0) => Controller::Host,
+        (Ok(pb::SeatKind::Open), 0) => Controller::Open,
+        (Ok(pb::SeatKind::Engine), 0) => Controller::Engine(Level::DEFAULT),
+        (Ok(pb::SeatKind::Unspecified | pb::SeatKind::Engine), level) => {
+            Controller::Engine(level.try_into().map_err(|error| invalid("level", &error))?)
+        }
+        (Ok(_), _) => return Err(invalid("level", &"is only for engine seats")),
+        (Err(_), _) => return Err(invalid("kind", &"is unknown")),
+    };
+    Ok(SeatPlan { name: seat.name, controller })
+}
+
+pub(super) fn game_query(request: pb::ListGamesRequest) -> Result<GameQuery> {
+    let status = match pb::GameStatus::try_from(request.status) {
+        Ok(pb::GameStatus::Unspecified) => None,
+        Ok(pb::GameStatus::Waiting) => Some(game::Status::Waiting),
+        Ok(pb::GameStatus::Running) => Some(game::Status::Running),
+        Ok(pb::GameStatus::Finished) => Some(game::Status::Finished),
+        Err(_) => return Err(invalid_field("status", "is unknown")),
+    };
+    check_labels(&request.labels)?;
+    let limit = if request.page_size == 0 { DEFAULT_PAGE_SIZE } else { request.page_size.min(MAX_PAGE_SIZE) };
+    Ok(GameQuery { status, labels: request.labels, before: page_token(&request.page_token)?.map(GameKey), limit })
+}
+
+/// The reverse of [`super::render::page_token`].
+fn page_token(text: &str) -> Result<Option<i64>> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let bytes = data_encoding::BASE64URL_NOPAD.decode(text.as_bytes()).ok().and_then(|bytes| bytes.try_into().ok());
+    let key = bytes.map(i64::from_be_bytes).filter(|key| (0..1 << 48).contains(key));
+    key.map(Some).ok_or_else(|| invalid_field("page_token", "is not the next_page_token of an earlier page"))
+}

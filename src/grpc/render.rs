@@ -1,0 +1,182 @@
+//! Values into messages.
+
+use prost_types::Timestamp;
+
+use super::pb;
+use crate::engine::{Board, Cascade, Cell, Player, Position, PositionParts, Topology};
+use crate::game::{Controller, Event, EventKind, GameState, OutReason, Seat, Status};
+use crate::store::Summary;
+
+/// Leaves room for the position within a default client's 4 MiB. Bursts alone take 3 MB at the very most.
+const MAX_WAVE_BYTES: usize = 3_500_000;
+
+pub(super) fn cell(cell: Cell) -> pb::Cell {
+    pb::Cell { row: Some(cell.row.into()), col: Some(cell.col.into()) }
+}
+
+fn board(board: &Board) -> pb::Board {
+    let topology = match board.topology() {
+        Topology::Grid => pb::Topology::Grid,
+        Topology::Hex => pb::Topology::Hex,
+    };
+    let holes = board.holes().iter().copied().map(cell).collect();
+    pb::Board { rows: board.rows(), cols: board.cols(), topology: topology.into(), holes }
+}
+
+pub(super) fn position(position: &Position) -> pb::Position {
+    let PositionParts { board: shape, players, orbs, owners, to_move, out, winner, places } = position.into();
+    pb::Position { board: Some(board(&shape)), players, orbs, owners, to_move, out, winner, places }
+}
+
+pub(super) fn legal_moves(position: &Position) -> Vec<u32> {
+    let mut moves = Vec::with_capacity(position.board().area());
+    moves.extend(position.legal_indices().map(|index| index as u32));
+    moves
+}
+
+/// Every recorded wave's bursts, and the effects of as many waves as fit.
+pub(super) fn waves(board: &Board, cascade: &Cascade, with_effects: bool) -> Vec<pb::Wave> {
+    let index = |cell: &Cell| u32::from(cell.row) * board.cols() + u32::from(cell.col);
+    let size = |wave: &pb::Wave| prost::encoding::message::encoded_len(1, wave);
+    let bursts = cascade.waves.iter().map(|wave| wave.bursts.iter().map(index).collect());
+    let mut waves: Vec<_> = bursts.map(|bursts| pb::Wave { bursts, ..pb::Wave::default() }).collect();
+    if with_effects {
+        let mut bytes: usize = waves.iter().map(size).sum();
+        for (plain, wave) in waves.iter_mut().zip(&cascade.waves) {
+            let (changed, orbs) = wave.changes.iter().map(|(cell, orbs)| (index(cell), u32::from(*orbs))).unzip();
+            let eliminated = wave.eliminated.iter().copied().map(Player::number).collect();
+            let full = pb::Wave { bursts: plain.bursts.clone(), changed, orbs, eliminated };
+            bytes += size(&full) - size(plain);
+            if bytes > MAX_WAVE_BYTES {
+                break;
+            }
+            *plain = full;
+        }
+    }
+    waves
+}
+
+fn timestamp(ms: u64) -> Option<Timestamp> {
+    Some(Timestamp { seconds: (ms / 1000) as i64, nanos: (ms % 1000 * 1_000_000) as i32 })
+}
+
+fn status(status: Status) -> i32 {
+    match status {
+        Status::Waiting => pb::GameStatus::Waiting,
+        Status::Running => pb::GameStatus::Running,
+        Status::Finished => pb::GameStatus::Finished,
+    }
+    .into()
+}
+
+fn out_reason(reason: OutReason) -> i32 {
+    match reason {
+        OutReason::Eliminated => pb::OutReason::Eliminated,
+        OutReason::Resigned => pb::OutReason::Resigned,
+    }
+    .into()
+}
+
+fn seats(seats: &[Seat]) -> Vec<pb::Seat> {
+    let seat = |seat: &Seat| {
+        let (kind, level) = match seat.controller {
+            Controller::Host => (pb::SeatKind::Host, 0),
+            Controller::Open => (pb::SeatKind::Open, 0),
+            Controller::Engine(level) => (pb::SeatKind::Engine, level.number()),
+        };
+        let out_reason = seat.out.map_or(0, out_reason);
+        pb::Seat { name: seat.name.clone(), kind: kind.into(), level, vacant: seat.vacant, out_reason }
+    };
+    seats.iter().map(seat).collect()
+}
+
+pub(super) fn game(state: &GameState) -> Option<pb::Game> {
+    Some(pb::Game {
+        id: state.id.as_str().into(),
+        position: Some(position(&state.position)),
+        ply: Some(state.ply),
+        last_sequence: state.last_sequence,
+        notation: state.position.to_string(),
+        status: status(state.status()),
+        seats: seats(&state.seats),
+        labels: state.setup.plan.labels.clone(),
+        legal_moves: legal_moves(&state.position),
+        create_time: timestamp(state.setup.created_ms),
+        diagram: state.position.diagram(),
+    })
+}
+
+pub(super) fn summary(summary: Summary) -> pb::GameSummary {
+    pb::GameSummary {
+        id: summary.id.as_str().into(),
+        status: status(summary.standing.status),
+        board: Some(board(summary.setup.plan.start.board())),
+        seats: seats(&summary.standing.seats),
+        labels: summary.setup.plan.labels,
+        ply: Some(summary.ply),
+        winner: summary.standing.winner.map_or(0, Player::number),
+        create_time: timestamp(summary.setup.created_ms),
+        update_time: timestamp(summary.updated_ms),
+    }
+}
+
+pub(super) fn page_token(key: i64) -> String {
+    data_encoding::BASE64URL_NOPAD.encode(&key.to_be_bytes())
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct EventOptions {
+    pub positions: bool,
+    pub wave_effects: bool,
+}
+
+pub(super) fn event(event: Event, options: EventOptions) -> pb::Event {
+    use pb::event::Kind;
+    let kind = match event.kind {
+        EventKind::GameStarted { position: start, seats: taken } => {
+            Kind::GameStarted(pb::GameStarted { position: Some(position(&start)), seats: seats(&taken) })
+        }
+        EventKind::SeatTaken { player, name } => Kind::SeatTaken(pb::SeatTaken { player: player.number(), name }),
+        EventKind::MovePlayed { player, cell: played, ply, cascade, position: after } => {
+            Kind::MovePlayed(pb::MovePlayed {
+                player: player.number(),
+                cell: Some(cell(played)),
+                waves: waves(after.board(), &cascade, options.wave_effects),
+                position: options.positions.then(|| position(&after)),
+                ply,
+                wave_count: cascade.wave_count,
+                waves_truncated: cascade.is_truncated(),
+            })
+        }
+        EventKind::PlayerOut { player, place, reason, position: after } => Kind::PlayerOut(pb::PlayerOut {
+            player: player.number(),
+            place,
+            reason: out_reason(reason),
+            position: after.as_ref().filter(|_| options.positions).map(position),
+        }),
+        EventKind::GameEnded { winner } => Kind::GameEnded(pb::GameEnded { winner: winner.number() }),
+    };
+    pb::Event { sequence: event.sequence, time: timestamp(event.at_ms), kind: Some(kind) }
+}
+
+#[cfg(test)]
+mod tests {
+    use prost::Message;
+
+    use super::*;
+    use crate::engine::Wave;
+
+    #[test]
+    fn the_largest_list_of_waves_keeps_all_its_bursts_and_fits_a_default_client() {
+        let board = Board::new(64, 64, Topology::Hex, &[]).unwrap();
+        let corner = Cell::new(63, 63);
+        let wave = Wave { bursts: vec![corner], changes: vec![(corner, 1); 7], eliminated: Vec::new() };
+        let cascade = Cascade { waves: vec![wave; Cascade::MAX_RECORDED_BURSTS], wave_count: u32::MAX };
+
+        let waves = waves(&board, &cascade, true);
+
+        assert_eq!(waves.iter().filter(|wave| wave.bursts == [4095]).count(), Cascade::MAX_RECORDED_BURSTS);
+        assert_eq!((waves[0].changed.len(), waves[waves.len() - 1].changed.len()), (7, 0));
+        assert!(pb::MovePlayed { waves, ..Default::default() }.encoded_len() <= MAX_WAVE_BYTES);
+    }
+}

@@ -1,0 +1,66 @@
+//! What callers do with a game that exists.
+
+use std::sync::Arc;
+
+use super::create::secret_for;
+use super::{Error, Result, Service, offload};
+use crate::engine::Player;
+use crate::game::{Digest, GameId, GameState, JoinCode, Move, Secret};
+use crate::store::{GameKey, GameQuery, Summary};
+
+pub(crate) struct Joined {
+    pub state: GameState,
+    pub player: Player,
+    pub seat_token: String,
+}
+
+impl Service {
+    pub async fn game(self: &Arc<Self>, id: &GameId) -> Result<GameState> {
+        self.open(id).await?.read(|_, game| game.state().clone())
+    }
+
+    pub async fn play(self: &Arc<Self>, id: &GameId, request: Move) -> Result<GameState> {
+        self.commit(self.open(id).await?, move |game| game.decide_move(&request)).await
+    }
+
+    pub async fn resign(self: &Arc<Self>, id: &GameId, token: Option<Digest>) -> Result<GameState> {
+        self.commit(self.open(id).await?, move |game| game.decide_resign(token)).await
+    }
+
+    pub async fn join(self: &Arc<Self>, code: &JoinCode, name: String, request_id: Option<Secret>) -> Result<Joined> {
+        let (id, player) = self.store.find_seat(code.digest()).await?.ok_or(Error::JoinCodeNotFound)?;
+        let slot = self.open(&id).await?;
+        // From the joiner's own secret, so the host cannot work it out.
+        let seat_token = secret_for(request_id).seat_token(slot.read(|_, game| game.state().setup.salt)?, player);
+        let token = Digest::of(&seat_token);
+        let state = self.commit(slot, move |game| game.decide_join(player, &name, token)).await?;
+        Ok(Joined { state, player, seat_token })
+    }
+
+    pub async fn delete(self: &Arc<Self>, id: &GameId, token: Option<Digest>) -> Result<()> {
+        self.exclusively(self.open(id).await?, |service, slot| async move {
+            let key = slot.read(|key, game| game.require_host(token).map(|()| key))??;
+            service.store.delete(key).await?;
+            service.publish(&slot, |content| *content = None);
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn export(self: &Arc<Self>, id: &GameId) -> Result<String> {
+        let game = self.open(id).await?.read(|_, game| game.clone())?;
+        let board = game.state().position.board().clone();
+        Ok(offload(&board, move || game.record().map(|record| record.to_string())).await??)
+    }
+
+    /// A page of games, and where the next one starts if there is one.
+    pub async fn list(&self, mut query: GameQuery) -> Result<(Vec<Summary>, Option<GameKey>)> {
+        let page_size = query.limit as usize;
+        query.limit += 1;
+        let mut games = self.store.list(query).await?;
+        let more = games.len() > page_size;
+        games.truncate(page_size);
+        let next = games.last().filter(|_| more).map(|last| last.key);
+        Ok((games, next))
+    }
+}

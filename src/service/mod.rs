@@ -1,0 +1,77 @@
+//! The running server, whatever protocol it is spoken to in: commands, watchers, engine seats and searches.
+
+mod cache;
+mod commands;
+mod create;
+mod engine_seats;
+mod error;
+mod log;
+mod offload;
+mod pool;
+mod suggest;
+mod watch;
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use crate::store::Store;
+use cache::Cache;
+pub(crate) use error::{Error, Result};
+pub(crate) use offload::{offload, offload_text};
+use pool::SearchPool;
+pub(crate) use watch::{Update, Watcher};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Config {
+    /// How long a stream stays silent.
+    pub heartbeat: Duration,
+    pub search_threads: usize,
+    /// How many suggestions may wait for a thread.
+    pub search_queue: usize,
+}
+
+pub(crate) struct Service {
+    config: Config,
+    store: Box<dyn Store>,
+    cache: Cache,
+    suggestions: SearchPool,
+    /// A place for each suggestion that is being searched or waits to be.
+    suggestion_places: Semaphore,
+    /// Separate, so that long suggestions never hold up a game.
+    engine_seats: SearchPool,
+    engine_games: Arc<Semaphore>,
+    stopping: CancellationToken,
+}
+
+impl Service {
+    pub fn start(store: Box<dyn Store>, config: Config) -> std::io::Result<Arc<Self>> {
+        let service = Arc::new(Self {
+            store,
+            cache: Cache::default(),
+            suggestions: SearchPool::new("suggest", config.search_threads)?,
+            suggestion_places: Semaphore::new(config.search_threads + config.search_queue),
+            engine_seats: SearchPool::new("engine-seat", config.search_threads)?,
+            engine_games: Arc::new(Semaphore::new(engine_seats::MAX_GAMES_AT_ONCE)),
+            stopping: CancellationToken::new(),
+            config,
+        });
+        tokio::spawn(service.clone().sweep());
+        Ok(service)
+    }
+
+    /// Ends streams and searches, so that the calls in flight finish soon.
+    pub fn begin_shutdown(&self) {
+        self.stopping.cancel();
+    }
+
+    pub async fn close(&self) {
+        self.store.close().await;
+    }
+}
+
+fn now_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
+}

@@ -1,0 +1,156 @@
+//! The SQL for games. Writes share a transaction, so one that may be refused tries that statement first.
+
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Result, Row, ToSql, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::engine::Player;
+use crate::game::{Digest, Entry, GameId, Setup, Status};
+use crate::store::{GameKey, GameQuery, Header, NewGame, StoredGame, Summary};
+
+struct Json<T>(T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self, parameter: Assign<'_>) -> Result<()> {
+        let text = serde_json::to_string(&self.0);
+        parameter.assign_transient_text(text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?)
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+    }
+}
+
+impl FromSql for GameId {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Self::parse(value.as_str()?).ok_or_else(|| FromSqlError::Other("not a game id".into()))
+    }
+}
+
+impl FromSql for Player {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Self::new(u32::column_result(value)?).ok_or_else(|| FromSqlError::Other("not a player".into()))
+    }
+}
+
+fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
+    row.get(column).map(|Json(value)| value)
+}
+
+fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Waiting => "waiting",
+        Status::Running => "running",
+        Status::Finished => "finished",
+    }
+}
+
+pub(super) fn create(db: &Connection, game: &NewGame) -> Result<Option<GameKey>> {
+    let Header { standing, due_ms } = &game.header;
+    let sql = "INSERT INTO games (id, status, due_ms, standing, setup) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
+    let due_ms = due_ms.map(u64::cast_signed);
+    let row = params![game.id.as_str(), status_name(standing.status), due_ms, Json(standing), Json(&game.setup)];
+    if db.prepare_cached(sql)?.execute(row)? == 0 {
+        return Ok(None);
+    }
+    let key = GameKey(db.last_insert_rowid());
+    for (name, value) in &game.setup.plan.labels {
+        db.prepare_cached("INSERT INTO labels VALUES (?, ?, ?)")?.execute((key.0, name, value))?;
+    }
+    for (player, digest) in &game.join_codes {
+        db.prepare_cached("INSERT INTO join_codes VALUES (?, ?, ?)")?.execute((key.0, player.number(), digest.0))?;
+    }
+    game.log.iter().try_for_each(|entry| insert_entry(db, key, entry))?;
+    Ok(Some(key))
+}
+
+fn insert_entry(db: &Connection, key: GameKey, entry: &Entry) -> Result<()> {
+    let row = (key.0, entry.sequence, entry.ply, entry.at_ms.cast_signed(), Json(&entry.action));
+    db.prepare_cached("INSERT INTO entries VALUES (?, ?, ?, ?, ?)")?.execute(row).map(drop)
+}
+
+pub(super) fn append(db: &Connection, key: GameKey, entry: &Entry, header: Option<&Header>) -> Result<bool> {
+    match insert_entry(db, key, entry) {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) => return Ok(false),
+        inserted => inserted?,
+    }
+    if let Some(Header { standing, due_ms }) = header {
+        let row = (status_name(standing.status), due_ms.map(u64::cast_signed), Json(standing), key.0);
+        db.prepare_cached("UPDATE games SET status = ?, due_ms = ?, standing = ? WHERE key = ?")?.execute(row)?;
+    }
+    Ok(true)
+}
+
+pub(super) fn delete(db: &Connection, key: GameKey) -> Result<()> {
+    db.prepare_cached("DELETE FROM games WHERE key = ?")?.execute([key.0]).map(drop)
+}
+
+pub(super) fn load(db: &Connection, id: &GameId) -> Result<Option<StoredGame>> {
+    let mut find = db.prepare_cached("SELECT key, setup FROM games WHERE id = ?")?;
+    let found = find.query_one([id.as_str()], |row| Ok((GameKey(row.get(0)?), json(row, 1)?))).optional()?;
+    let Some((key, setup)) = found else { return Ok(None) };
+    let mut read = db.prepare_cached("SELECT sequence, ply, at_ms, action FROM entries WHERE game = ? ORDER BY 1")?;
+    let entries = read.query_map([key.0], |row| {
+        let at_ms = row.get::<_, i64>(2)?.cast_unsigned();
+        Ok(Entry { sequence: row.get(0)?, ply: row.get(1)?, at_ms, action: json(row, 3)? })
+    })?;
+    Ok(Some(StoredGame { key, setup, log: entries.collect::<Result<_>>()? }))
+}
+
+pub(super) fn list(db: &Connection, query: &GameQuery) -> Result<Vec<Summary>> {
+    let (before, status) = (query.before.map_or(i64::MAX, |key| key.0), query.status.map(status_name));
+    let mut labels = query.labels.iter();
+    let mut values: Vec<&dyn ToSql> = Vec::new();
+
+    // Walk the index that has fewest games to skip: finished games pile up, and the others do not.
+    let few_by_status = query.status.is_some_and(|status| status != Status::Finished);
+    let (source, order) = match (!few_by_status).then(|| labels.next()).flatten() {
+        Some((name, value)) => {
+            values.extend([name as &dyn ToSql, value]);
+            ("labels l CROSS JOIN games g ON g.key = l.game AND l.name = ? AND l.value = ?", "l.game")
+        }
+        None => ("games g", "g.key"),
+    };
+    let mut sql = format!(
+        "SELECT g.key, g.id, g.setup, g.standing, e.ply, e.at_ms FROM {source}
+         LEFT JOIN entries e ON e.game = g.key AND e.sequence = (SELECT max(sequence) FROM entries WHERE game = g.key)
+         WHERE {order} < ?"
+    );
+    values.push(&before);
+    if let Some(status) = &status {
+        sql += " AND g.status = ?";
+        values.push(status);
+    }
+    for (name, value) in labels {
+        sql += " AND EXISTS (SELECT 1 FROM labels WHERE game = g.key AND name = ? AND value = ?)";
+        values.extend([name as &dyn ToSql, value]);
+    }
+    sql += &format!(" ORDER BY {order} DESC LIMIT ?");
+    values.push(&query.limit);
+    db.prepare_cached(&sql)?.query_map(values.as_slice(), summary)?.collect()
+}
+
+fn summary(row: &Row<'_>) -> Result<Summary> {
+    let setup: Setup = json(row, 2)?;
+    Ok(Summary {
+        key: GameKey(row.get(0)?),
+        id: row.get(1)?,
+        standing: json(row, 3)?,
+        ply: row.get::<_, Option<u32>>(4)?.unwrap_or(0),
+        updated_ms: row.get::<_, Option<i64>>(5)?.map_or(setup.created_ms, i64::cast_unsigned),
+        setup,
+    })
+}
+
+pub(super) fn find_seat(db: &Connection, join_code: Digest) -> Result<Option<(GameId, Player)>> {
+    let mut find = db.prepare_cached("SELECT id, player FROM join_codes JOIN games ON key = game WHERE digest = ?")?;
+    find.query_one([join_code.0], |row| Ok((row.get(0)?, row.get(1)?))).optional()
+}
+
+pub(super) fn due(db: &Connection, now_ms: u64, limit: u32) -> Result<Vec<GameId>> {
+    let mut find = db.prepare_cached("SELECT id FROM games WHERE due_ms <= ? ORDER BY due_ms LIMIT ?")?;
+    find.query_map((now_ms.cast_signed(), limit), |row| row.get(0))?.collect()
+}

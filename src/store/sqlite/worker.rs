@@ -1,0 +1,110 @@
+//! A thread that owns a connection. Whatever queues up while it waits for the disk shares the next commit, which is
+//! what makes durable writes fast.
+
+use rusqlite::{Connection, TransactionBehavior};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::store::{StoreError, StoreResult};
+
+/// Callers past this many wait their turn.
+const QUEUE: usize = 1024;
+
+trait Job: Send {
+    /// An error spoils the whole group.
+    fn run(&mut self, db: &Connection) -> StoreResult<()>;
+    fn answer(self: Box<Self>, commit: StoreResult<()>);
+}
+
+struct Call<F, T> {
+    work: F,
+    result: StoreResult<T>,
+    reply: oneshot::Sender<StoreResult<T>>,
+}
+
+impl<F: Fn(&Connection) -> rusqlite::Result<T> + Send, T: Send> Job for Call<F, T> {
+    fn run(&mut self, db: &Connection) -> StoreResult<()> {
+        self.result = (self.work)(db).map_err(StoreError::from);
+        match &self.result {
+            // One bad row is no reason to fail other callers.
+            Ok(_) | Err(StoreError::Unreadable(_)) => Ok(()),
+            Err(error) => Err(error.clone()),
+        }
+    }
+
+    fn answer(self: Box<Self>, commit: StoreResult<()>) {
+        let _ = self.reply.send(commit.and(self.result));
+    }
+}
+
+enum Message {
+    Job(Box<dyn Job>),
+    Close(oneshot::Sender<()>),
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error {
+            rusqlite::Error::FromSqlConversionFailure(..) => Self::Unreadable(error.to_string()),
+            _ => Self::Unavailable(error.to_string()),
+        }
+    }
+}
+
+fn closed() -> StoreError {
+    StoreError::Unavailable("it is closed".into())
+}
+
+#[derive(Clone)]
+pub(super) struct Worker(mpsc::Sender<Message>);
+
+impl Worker {
+    pub fn spawn(name: &str, db: Connection, behavior: TransactionBehavior) -> std::io::Result<Self> {
+        db.set_prepared_statement_cache_capacity(64);
+        let (sender, inbox) = mpsc::channel(QUEUE);
+        std::thread::Builder::new().name(name.into()).spawn(move || serve(db, behavior, inbox))?;
+        Ok(Self(sender))
+    }
+
+    /// Runs `work` in a transaction, and returns once that has committed.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        let (reply, answer) = oneshot::channel();
+        let call = Call { work, result: Err(StoreError::Unavailable(String::new())), reply };
+        self.0.send(Message::Job(Box::new(call))).await.map_err(|_| closed())?;
+        answer.await.map_err(|_| closed())?
+    }
+
+    pub async fn close(&self) {
+        let (reply, done) = oneshot::channel();
+        if self.0.send(Message::Close(reply)).await.is_ok() {
+            let _ = done.await;
+        }
+    }
+}
+
+fn serve(mut db: Connection, behavior: TransactionBehavior, mut inbox: mpsc::Receiver<Message>) {
+    let (mut messages, mut jobs, mut closers) = (Vec::new(), Vec::new(), Vec::new());
+    while closers.is_empty() && inbox.blocking_recv_many(&mut messages, QUEUE) > 0 {
+        for message in messages.drain(..) {
+            match message {
+                Message::Job(job) => jobs.push(job),
+                Message::Close(reply) => closers.push(reply),
+            }
+        }
+        let commit = run_group(&mut db, behavior, &mut jobs);
+        if let Err(error) = &commit {
+            tracing::error!(%error, calls = jobs.len());
+        }
+        jobs.drain(..).for_each(|job| job.answer(commit.clone()));
+    }
+    // Dropping `closers` answers them, so the connection has to go first.
+    drop(db);
+}
+
+fn run_group(db: &mut Connection, behavior: TransactionBehavior, jobs: &mut [Box<dyn Job>]) -> StoreResult<()> {
+    let transaction = db.transaction_with_behavior(behavior)?;
+    jobs.iter_mut().try_for_each(|job| job.run(&transaction))?;
+    Ok(transaction.commit()?)
+}
