@@ -65,7 +65,7 @@ need_program() {
 find_python() {
   local python
   for python in python3 python3.{14,13,12,11,10}; do
-    $python -c "import sys; sys.exit(not $1 <= sys.version_info.minor <= $2)" 2>/dev/null && echo $python && return
+    $python -c "import sys; sys.exit(not $1 <= sys.version_info.minor <= $2)" 2>/dev/null && echo "$python" && return
   done
   return 1
 }

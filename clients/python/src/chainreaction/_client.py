@@ -45,7 +45,7 @@ class ClientBase(Generic[G]):
     ) -> G:
         """Creates a game on a board, a preset, or a `start` position or notation: by default 9x6, for two.
 
-        Without `seats`, every seat is yours.
+        `topology` and `holes` need `rows` and `cols`. Without `seats`, every seat is yours.
         """
         board = _encode.board(rows, cols, topology, holes)
         has_board = rows is not None or cols is not None or board.ByteSize() > 0

@@ -50,8 +50,10 @@ class Connection:
         setback: CallError | None = None
         while True:
             self._check_open()
+            # Older gRPC releases reconnect promptly only while a call is waiting for them to.
+            wait_for_ready = self._has_answered and setback is not None
             try:
-                answer = await self.transport.unary(request, deadline - time.monotonic())
+                answer = await self.transport.unary(request, deadline - time.monotonic(), wait_for_ready)
             except CallError as error:
                 self._has_answered |= bool(error.reason)
                 if setback and type(error) is done_if_repeat_raises:

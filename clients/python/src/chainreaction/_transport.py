@@ -33,7 +33,7 @@ class Transport(Protocol):
 
     def __init__(self, address: str) -> None: ...
 
-    async def unary(self, request: Message, seconds: float) -> bytes: ...
+    async def unary(self, request: Message, seconds: float, wait_for_ready: bool) -> bytes: ...
 
     def stream(self, request: Message) -> AsyncGenerator[bytes, None]: ...
 
@@ -49,10 +49,10 @@ class BlockingTransport:
     def __init__(self, address: str) -> None:
         self._channel = grpc.insecure_channel(address, _channel_options(address))
 
-    async def unary(self, request: Message, seconds: float) -> bytes:
+    async def unary(self, request: Message, seconds: float, wait_for_ready: bool) -> bytes:
         method: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary(_path(request))
         try:
-            return method(request.SerializeToString(), timeout=seconds)
+            return method(request.SerializeToString(), timeout=seconds, wait_for_ready=wait_for_ready)
         except grpc.RpcError as error:
             raise _translate(error) from None
 
@@ -86,10 +86,10 @@ class AsyncioTransport:
         # Made on first use, because a channel belongs to the event loop that is running when it is made.
         return grpc.aio.insecure_channel(self._address, _channel_options(self._address))
 
-    async def unary(self, request: Message, seconds: float) -> bytes:
+    async def unary(self, request: Message, seconds: float, wait_for_ready: bool) -> bytes:
         method: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary(_path(request))
         try:
-            return await method(request.SerializeToString(), timeout=seconds)
+            return await method(request.SerializeToString(), timeout=seconds, wait_for_ready=wait_for_ready)
         except grpc.RpcError as error:
             raise _translate(error) from None
 
