@@ -1,0 +1,84 @@
+"""Servers that a test can make misbehave."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+from google.rpc.error_details_pb2 import ErrorInfo
+from google.rpc.status_pb2 import Status
+
+from chainreaction._local_server import running
+
+
+class Restartable:
+    """The real server on a file, which comes back at the same address."""
+
+    def __init__(self, binary, db, cleanup):
+        self.address = "127.0.0.1:0"
+        self._command = [binary, "serve", f"--db={db}", "--heartbeat-ms=20"]
+        self._cleanup = cleanup
+        self.start()
+
+    def start(self):
+        command = [*self._command, f"--listen={self.address}"]
+        self.process, self.address = self._cleanup.enter_context(running(command))
+
+    def stop(self, signal):
+        self.process.send_signal(signal)
+        self.process.wait()
+
+
+class Relay(grpc.GenericRpcHandler):
+    """Passes calls on to the real server. `tamper[METHOD](answer, context)` returns the answer to send instead."""
+
+    def __init__(self, upstream, cleanup):
+        self.tamper = {}
+        self.calls = []
+        self._upstream = cleanup.enter_context(grpc.insecure_channel(upstream, [("grpc.enable_http_proxy", 0)]))
+        server = grpc.server(cleanup.enter_context(ThreadPoolExecutor(4)), handlers=[self])
+        self.address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+        server.start()
+        cleanup.callback(lambda: server.stop(None).wait())
+
+    def service(self, handler_call_details):
+        path = handler_call_details.method
+        method = path.rpartition("/")[2]
+
+        # On the wire, a unary answer is a stream of one.
+        def forward(request, context):
+            self.calls.append(method)
+            answers = self._upstream.unary_stream(path)(request)
+            context.add_callback(answers.cancel)
+            try:
+                for answer in answers:
+                    yield self.tamper.get(method, lambda answer, _: answer)(answer, context)
+            except grpc.RpcError as error:
+                context.set_trailing_metadata(error.trailing_metadata())
+                context.abort(error.code(), error.details())
+
+        return grpc.unary_stream_rpc_method_handler(forward)
+
+
+def refuse(code, reason=None, **metadata):
+    def tamper(answer, context):
+        if reason:
+            status = Status(code=code.value[0])
+            status.details.add().Pack(ErrorInfo(domain="chainreaction", reason=reason, metadata=metadata))
+            context.set_trailing_metadata([("grpc-status-details-bin", status.SerializeToString())])
+        context.abort(code, "refused by the relay")
+
+    return tamper
+
+
+def every_other(tamper):
+    """Tampers with the first answer, the third, and so on."""
+    seen = []
+
+    def sometimes(answer, context):
+        seen.append(answer)
+        return tamper(answer, context) if len(seen) % 2 else answer
+
+    return sometimes
+
+
+def first_legal_move(turn):
+    return turn.legal_moves[0]

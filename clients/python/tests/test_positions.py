@@ -1,0 +1,65 @@
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from chainreaction import errors
+
+NOTATION = "2x3 1A../.2B. players=2 turn=A"
+
+
+def test_both_forms_describe_alike(client):
+    described = client.describe_position(NOTATION)
+    assert described.position.orbs == ((1, 0, 0), (0, 2, 0))
+    assert described.critical_masses == ((2, 3, 2), (2, 3, 2))
+    assert described.legal_moves == ((0, 0), (0, 1), (0, 2), (1, 0), (1, 2))
+    assert client.describe_position(described.position) == described
+    assert client.describe_position(described.notation) == described
+
+
+def test_applying_a_move(client):
+    result = client.apply_move(NOTATION, (0, 0), wave_effects=True)
+    assert result.position.owners == ((0, 1, 0), (1, 2, 0))
+    (wave,) = result.waves
+    assert (wave.bursts, dict(wave.changes)) == (((0, 0),), {(0, 0): 0, (0, 1): 1, (1, 0): 1})
+
+
+def test_the_search_finds_a_win(client):
+    position = client.describe_position("2x3 1A1B./... players=2 turn=A").position
+    cell = client.suggest_move(position, think_time=0.2).cell
+    assert client.apply_move(position, cell).position.winner == 1
+
+
+@pytest.mark.parametrize("orbs", [((9, 0, 0), (0, 2, 0)), ((1, 0), (0, 0, 2, 0))], ids=["overfull", "ragged"])
+def test_an_impossible_position(client, orbs):
+    position = client.describe_position(NOTATION).position
+    with pytest.raises(errors.InvalidPositionError):
+        client.describe_position(replace(position, orbs=orbs))
+
+
+def test_a_position_prints_as_a_board(client):
+    game = client.new_game(rows=4, cols=4, topology="hex", holes=[(0, 0)])
+    game.move((1, 2))
+    assert str(game.position).splitlines() == [
+        "     0   1   2   3",
+        " 0   #   .   .   .",
+        " 1     .   .  1A   .",
+        " 2   .   .   .   .",
+        " 3     .   .   .   .",
+        "B to move",
+    ]
+
+
+def test_a_position_draws_itself_in_a_notebook(client):
+    svg = ElementTree.fromstring(client.describe_position(NOTATION).position._repr_svg_())
+    assert len(svg.findall("{*}rect")) == 6
+    assert [text.text for text in svg.findall("{*}text")] == ["1A", "2B", "A to move"]
+
+
+def test_numpy_in_and_out(client):
+    position = client.describe_position(NOTATION).position
+    orbs, owners = position.to_numpy()
+    assert (orbs.tolist(), owners.tolist()) == ([[1, 0, 0], [0, 2, 0]], [[1, 0, 0], [0, 2, 0]])
+    first_empty = np.argwhere(orbs == 0)[0]
+    assert client.apply_move(position, first_empty).position.orbs[0] == (1, 1, 0)

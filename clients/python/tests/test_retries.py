@@ -1,0 +1,70 @@
+"""What the client does when answers are lost, late or refused."""
+
+import socket
+import threading
+import uuid
+
+import pytest
+from doubles import every_other, refuse
+from grpc import StatusCode
+
+from chainreaction import Client, Seat, errors
+
+LOST = refuse(StatusCode.UNAVAILABLE)
+
+
+def test_each_write_happens_once_when_its_first_answer_is_lost(relay, relayed):
+    relayed.describe_position("2x2")
+    writes = ["NewGame", "JoinGame", "Move", "Resign", "ImportGame", "DeleteGame"]
+    relay.tamper = {method: every_other(LOST) for method in writes}
+    labels = {"run": str(uuid.uuid4())}
+
+    host = relayed.new_game(seats=[Seat(), Seat(), Seat(kind="open")], labels=labels)
+    guest = relayed.join_game(host.join_codes[3])
+    host.move((0, 0))
+    state = guest.resign()
+    copy = relayed.import_game(host.export())
+    host.delete()
+
+    assert (state.ply, state.position.out) == (1, (3,))
+    assert [game.id for game in relayed.list_games(labels=labels)] == [copy.id]
+    assert [relay.calls.count(method) for method in writes] == [2] * len(writes)
+
+
+def test_a_stream_that_keeps_breaking_has_no_gap_or_repeat(relay, relayed, finished_game):
+    relay.tamper["StreamEvents"] = every_other(LOST)
+    assert list(relayed.get_game(finished_game.id).events()) == list(finished_game.events())
+    assert relay.calls.count("StreamEvents") > finished_game.state.last_sequence
+
+
+def test_a_full_search_queue_is_retried(relay, relayed):
+    relay.tamper["SuggestMove"] = every_other(refuse(StatusCode.RESOURCE_EXHAUSTED, "SEARCH_QUEUE_FULL"))
+    assert relayed.suggest_move("2x2", think_time=0.01).cell.row in (0, 1)
+    assert relay.calls == ["SuggestMove"] * 2
+
+
+def test_a_refusal_is_not_retried(relay, relayed):
+    relay.tamper["NewGame"] = refuse(StatusCode.INTERNAL, "INTERNAL_ERROR")
+    with pytest.raises(errors.InternalError):
+        relayed.new_game()
+    assert relay.calls == ["NewGame"]
+
+
+def test_a_server_that_never_answers_meets_the_deadline(relay):
+    released = threading.Event()
+    relay.tamper["NewGame"] = lambda answer, _: released.wait() and answer
+    try:
+        with Client(relay.address, timeout=0.2) as client, pytest.raises(errors.DeadlineExceededError):
+            client.new_game()
+    finally:
+        released.set()
+
+
+def test_no_server_is_reported_without_waiting_for_the_timeout():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{not_listening.getsockname()[1]}"
+        with Client(address, timeout=86_400) as client, pytest.raises(errors.NoServerError) as raised:
+            client.new_game()
+    assert address in str(raised.value)
+    assert "chain-reaction serve" in str(raised.value)
