@@ -3,7 +3,7 @@
 use super::bits::{full_add, select};
 use super::geometry::Masks;
 use super::state::{Layout, Planes, State, Word};
-use super::{Geometry, ones};
+use super::{Geometry, Player, ones};
 
 /// Watches a cascade. `()` watches nothing and costs nothing.
 pub(crate) trait Observer {
@@ -62,33 +62,42 @@ impl<L: Layout> State<L> {
         let words = self.words.as_mut();
         let masks = &geometry.masks[..words.len()];
         let (mover, len) = (self.mover, words.len());
-        // A wave reaches one word further at most. A duel always takes all its words, so that its loops unroll.
+        // Sets of words, a bit for each. A wave reaches one word further at most. Small layouts always take all their
+        // words, so that the loops unroll.
+        let all_words = u64::MAX >> (64 - len);
         let within_reach =
-            |first: usize, last: usize| if L::DUEL { 0..len } else { first.saturating_sub(1)..len.min(last + 2) };
-        let mut wave = within_reach(origin, origin);
-        let mut touched = wave.clone();
-        loop {
-            let (mut before, mut captured, mut next_words) = (0, 0, 0u64);
-            for index in wave {
+            |words: u64| if L::SMALL { all_words } else { (words | words << 1 | words >> 1) & all_words };
+        let (mut bursting_words, mut touched_words) = (1 << origin, 0);
+        // For each player, the first word that may still hold a cell of theirs.
+        let mut strongholds = [0u8; Player::MAX as usize];
+        while bursting_words != 0 {
+            let wave = within_reach(std::mem::take(&mut bursting_words));
+            let (mut before, mut captured) = (0, 0);
+            touched_words |= wave;
+            for index in ones(wave) {
                 let burst = words[index].bursting;
                 let after = words.get(index + 1).map_or(0, |word| word.bursting);
                 let word = &mut words[index];
                 let changed = add_orbs::<HEX>(geometry, &masks[index], word, [before, burst, after]);
                 captured |= changed & word.foreign(mover);
                 word.give(changed, mover);
-                next_words |= if L::DUEL { word.bursting } else { u64::from(word.bursting != 0) << index };
+                bursting_words |= if L::SMALL { word.bursting } else { u64::from(word.bursting != 0) << index };
                 observer.word_changed(index, burst, changed, word);
                 before = burst;
             }
 
             let mut eliminated = 0;
-            if L::DUEL {
+            if L::SMALL && L::DUEL {
                 if words.iter().fold(0, |cells, word| cells | word.foreign(mover)) == 0 {
                     eliminated = 2 >> mover;
                 }
-            } else if captured != 0 {
+            } else if L::DUEL || captured != 0 {
                 for rival in ones(self.alive ^ (1 << mover)) {
-                    eliminated |= u64::from(words.iter().all(|word| word.owned_by(rival) == 0)) << rival;
+                    let stronghold = &mut strongholds[rival % Player::MAX as usize];
+                    match words[usize::from(*stronghold)..].iter().position(|word| word.owned_by(rival) != 0) {
+                        Some(skipped) => *stronghold += skipped as u8,
+                        None => eliminated |= 1 << rival,
+                    }
                 }
             }
             observer.wave_ended(eliminated);
@@ -98,15 +107,10 @@ impl<L: Layout> State<L> {
                     break;
                 }
             }
-            if next_words == 0 {
-                break;
-            }
-            wave = within_reach(next_words.trailing_zeros() as usize, next_words.ilog2() as usize);
-            touched = touched.start.min(wave.start)..touched.end.max(wave.end);
         }
 
         // Only the mover's cells fill or empty during a cascade, so that can be worked out once, at the end.
-        for index in touched {
+        for index in ones(if L::SMALL { all_words } else { touched_words }) {
             let (word, bias) = (&mut words[index], masks[index].bias);
             let fours = if HEX { word.count[2] ^ bias[2] } else { 0 };
             word.occupied = (word.count[0] ^ bias[0]) | (word.count[1] ^ bias[1]) | fours | word.bursting;

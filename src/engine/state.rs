@@ -65,30 +65,31 @@ impl<Owner: Planes> Word<Owner> {
 }
 
 /// The planes that hold an owner's index.
-pub(crate) trait Planes: Copy + Default + AsRef<[u64]> + AsMut<[u64]> {}
+pub(crate) trait Planes: Copy + Default + Send + AsRef<[u64]> + AsMut<[u64]> {}
 impl Planes for [u64; 1] {}
 impl Planes for [u64; 4] {}
 
 /// Where a state keeps its words.
 pub(crate) trait Layout: Clone + Send + AsRef<[Word<Self::Owner>]> + AsMut<[Word<Self::Owner>]> {
     type Owner: Planes;
-    /// Two players on a fixed, small number of words.
-    const DUEL: bool;
+    /// One or two words, few enough to always work on all of them.
+    const SMALL: bool;
+    /// Exactly two players, which takes one owner plane.
+    const DUEL: bool = size_of::<Self::Owner>() == size_of::<u64>();
 }
 
-/// Two players on at most `64 * WORDS` cells.
-pub(crate) type Duel<const WORDS: usize> = [Word<[u64; 1]>; WORDS];
+type DuelWord = Word<[u64; 1]>;
 /// Any board and any number of players.
 pub(crate) type General = Vec<Word<[u64; 4]>>;
 
-impl<const WORDS: usize> Layout for Duel<WORDS> {
+impl<const WORDS: usize> Layout for [DuelWord; WORDS] {
     type Owner = [u64; 1];
-    const DUEL: bool = true;
+    const SMALL: bool = true;
 }
 
-impl Layout for General {
-    type Owner = [u64; 4];
-    const DUEL: bool = false;
+impl<Owner: Planes> Layout for Vec<Word<Owner>> {
+    type Owner = Owner;
+    const SMALL: bool = false;
 }
 
 /// The board and the turn. Players are indices from 0. Callers pass the matching geometry and only legal moves.
@@ -223,18 +224,16 @@ impl State<General> {
 
     pub fn specialise_on<T: Task>(&self, cpu: impl Cpu, geometry: &Geometry, task: T) -> T::Output {
         let two_players = self.alive == 0b11 && self.words.iter().all(|word| word.owner[1..] == [0; 3]);
-        match self.words.len() {
-            1 if two_players => task.run(cpu, geometry, self.as_duel::<1>()),
-            2 if two_players => task.run(cpu, geometry, self.as_duel::<2>()),
-            _ => task.run(cpu, geometry, self.clone()),
-        }
-    }
-
-    fn as_duel<const WORDS: usize>(&self) -> State<Duel<WORDS>> {
-        let words = std::array::from_fn(|index| {
+        let (mover, alive) = (self.mover, self.alive);
+        let duel_word = |index: usize| {
             let Word { count, bursting, occupied, owner } = self.words[index];
-            Word { count, bursting, occupied, owner: [owner[0]] }
-        });
-        State { words, mover: self.mover, alive: self.alive }
+            DuelWord { count, bursting, occupied, owner: [owner[0]] }
+        };
+        match self.words.len() {
+            _ if !two_players => task.run(cpu, geometry, self.clone()),
+            1 => task.run(cpu, geometry, State { words: [0].map(duel_word), mover, alive }),
+            2 => task.run(cpu, geometry, State { words: [0, 1].map(duel_word), mover, alive }),
+            len => task.run(cpu, geometry, State { words: Vec::from_iter((0..len).map(duel_word)), mover, alive }),
+        }
     }
 }
