@@ -1,9 +1,9 @@
 use tonic::Request;
 
 use super::pb::engine_service_server::EngineService;
-use super::pb::{apply_move_request, describe_position_request};
-use super::{Reply, parse, pb, render, reply};
-use crate::service::{Error, offload};
+use super::pb::{apply_move_request, describe_position_request, list_children_request};
+use super::{Reply, batch, parse, pb, render, reply};
+use crate::service::{Error, offload, offload_batch};
 
 pub(super) struct EngineApi;
 
@@ -47,5 +47,19 @@ impl EngineService for EngineApi {
             critical_masses: position.board().masses().iter().copied().map(u32::from).collect(),
             diagram: position.diagram(),
         })
+    }
+
+    async fn list_children(&self, request: Request<pb::ListChildrenRequest>) -> Reply<pb::ListChildrenResponse> {
+        let pb::ListChildrenRequest { subject, page_token } = request.into_inner();
+        let position = match subject {
+            Some(list_children_request::Subject::Position(position)) => parse::position(position)?,
+            Some(list_children_request::Subject::Notation(text)) => parse::notation(&text)?,
+            None => return Err(parse::missing_subject("position or notation")),
+        };
+        reply(offload_batch(move || batch::list_children(&position, &page_token)).await??)
+    }
+
+    async fn apply_moves(&self, request: Request<pb::ApplyMovesRequest>) -> Reply<pb::ApplyMovesResponse> {
+        reply(offload_batch(move || batch::apply_moves(request.into_inner())).await??)
     }
 }

@@ -61,7 +61,7 @@ impl GameService for GameApi {
     async fn suggest_move(&self, request: Request<pb::SuggestMoveRequest>) -> Reply<pb::SuggestMoveResponse> {
         let answer_by = answer_by(&request);
         let request = request.into_inner();
-        let time = parse::search_time(request.time_ms)?;
+        let (limits, time) = parse::search(&request)?;
         let (position, ply) = match request.subject {
             Some(Subject::GameId(id)) => {
                 let state = self.0.game(&parse::game_id(&id)?).await?;
@@ -71,7 +71,7 @@ impl GameService for GameApi {
             Some(Subject::Notation(text)) => (parse::notation(&text)?, None),
             None => return Err(parse::missing_subject("game_id, position or notation")),
         };
-        let outcome = self.0.suggest(position, time, answer_by).await?;
+        let outcome = self.0.suggest(position, limits, time, answer_by).await?;
         let cell = Some(render::cell(outcome.cell));
         reply(pb::SuggestMoveResponse { cell, ply, depth: outcome.depth, nodes: outcome.nodes })
     }

@@ -1,5 +1,6 @@
 //! The gRPC face of the service. Protobuf types stay in here; a handler parses, calls and converts.
 
+mod batch;
 mod calls;
 mod engine_service;
 mod game_service;

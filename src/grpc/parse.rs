@@ -10,7 +10,7 @@ use super::status::{Reason, invalid_field, invalid_position};
 use crate::engine::text::quote;
 use crate::engine::{Board, Cell, Player, Position, PositionParts, Preset, Record, Step, Topology, WaveDetail};
 use crate::game::{self, Controller, Digest, GameId, Plan, SeatPlan, Secret, check_labels};
-use crate::search::Level;
+use crate::search::{Level, Limits};
 use crate::service::Error;
 use crate::store::{GameKey, GameQuery};
 
@@ -58,7 +58,7 @@ pub(super) fn player(field: &str, number: u32) -> Result<Player> {
     Player::new(number).ok_or_else(|| invalid_field(field, format!("must be 1 to 16, not {number}")))
 }
 
-fn board(board: pb::Board) -> Result<Board> {
+pub(super) fn board(board: pb::Board) -> Result<Board> {
     let invalid = |message: String| Reason::INVALID_BOARD.status(message);
     let topology = match pb::Topology::try_from(board.topology) {
         Ok(pb::Topology::Unspecified | pb::Topology::Grid) => Topology::Grid,
@@ -95,7 +95,18 @@ pub(super) fn wave_detail(effects: bool) -> WaveDetail {
     if effects { WaveDetail::Effects } else { WaveDetail::Bursts }
 }
 
-pub(super) fn search_time(time_ms: u32) -> Result<Duration> {
+pub(super) fn search(request: &pb::SuggestMoveRequest) -> Result<(Limits, Duration)> {
+    let seed = request.seed.unwrap_or_else(|| Uuid::new_v4().as_u64_pair().1);
+    if request.level == 0 {
+        return Ok((Limits { seed, ..Limits::NONE }, search_time(request.time_ms)?));
+    } else if request.time_ms != 0 {
+        return Err(invalid_field("time_ms", "cannot be given together with level"));
+    }
+    let level = Level::try_from(request.level).map_err(|error| invalid_field("level", error))?;
+    Ok((level.limits(seed), search_time(MAX_SEARCH_MS)?))
+}
+
+fn search_time(time_ms: u32) -> Result<Duration> {
     match time_ms {
         0 => Ok(Duration::from_millis(DEFAULT_SEARCH_MS.into())),
         1..=MAX_SEARCH_MS => Ok(Duration::from_millis(time_ms.into())),
@@ -179,7 +190,7 @@ pub(super) fn game_query(request: pb::ListGamesRequest) -> Result<GameQuery> {
 }
 
 /// The reverse of [`super::render::page_token`].
-fn page_token(text: &str) -> Result<Option<i64>> {
+pub(super) fn page_token(text: &str) -> Result<Option<i64>> {
     if text.is_empty() {
         return Ok(None);
     }

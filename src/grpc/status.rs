@@ -27,7 +27,7 @@ macro_rules! reasons {
 
 reasons! {
     InvalidArgument: INVALID_BOARD, INVALID_PLAYERS, INVALID_POSITION, INVALID_NOTATION, INVALID_RECORD, INVALID_CELL,
-        INVALID_FIELD, MALFORMED_REQUEST;
+        INVALID_FIELD, BATCH_TOO_LARGE, MALFORMED_REQUEST;
     NotFound: GAME_NOT_FOUND, JOIN_CODE_NOT_FOUND;
     Unauthenticated: TOKEN_MISSING;
     PermissionDenied: TOKEN_INVALID, SEAT_TOKEN_REQUIRED, HOST_TOKEN_REQUIRED;
@@ -68,6 +68,13 @@ pub(super) fn invalid_position(error: PositionError) -> Status {
         _ => Reason::INVALID_POSITION,
     }
     .status(error)
+}
+
+/// The same error, about one item of a batch.
+pub(super) fn name_item(status: &Status, index: usize) -> Status {
+    let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
+    let details = ErrorDetails::with_error_info(reason, DOMAIN, [("index".into(), index.to_string())]);
+    Status::with_error_details(status.code(), format!("item {index}: {}", status.message()), details)
 }
 
 impl From<Error> for Status {

@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use crate::store::Store;
 use cache::Cache;
 pub(crate) use error::{Error, Result};
-pub(crate) use offload::{offload, offload_text};
+pub(crate) use offload::{offload, offload_batch, offload_text};
 use pool::SearchPool;
 pub(crate) use watch::{Update, Watcher};
 

@@ -11,6 +11,8 @@ const MAX_INLINE_TEXT: usize = 2048;
 
 /// Tokio's blocking pool would otherwise grow to 512 threads.
 static THREADS: Semaphore = Semaphore::const_new(8);
+/// Apart from the others, so that no game waits behind a batch.
+static BATCH_THREADS: Semaphore = Semaphore::const_new(8);
 
 /// Runs work whose cost grows with the board.
 pub(crate) fn offload<T, F>(board: &Board, work: F) -> impl Future<Output = Result<T>> + use<T, F>
@@ -26,11 +28,20 @@ pub(crate) async fn offload_text<T: Send + 'static>(text: String, work: fn(&str)
     run(text.len() <= MAX_INLINE_TEXT, move || work(&text)).await
 }
 
+/// Runs work whose cost grows with a number of positions.
+pub(crate) async fn offload_batch<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    run_on(&BATCH_THREADS, work).await
+}
+
 pub(super) async fn run<T: Send + 'static>(inline: bool, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    if inline {
-        return Ok(work());
-    }
-    let thread = THREADS.acquire().await.map_err(|_| Error::ShuttingDown)?;
+    if inline { Ok(work()) } else { run_on(&THREADS, work).await }
+}
+
+async fn run_on<T: Send + 'static>(
+    threads: &'static Semaphore,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let thread = threads.acquire().await.map_err(|_| Error::ShuttingDown)?;
     let work = move || {
         let _thread = thread;
         work()

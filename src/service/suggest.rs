@@ -11,7 +11,13 @@ const GLANCE: Duration = Duration::from_millis(1);
 
 impl Service {
     /// Thinks for `time`, counted from when a thread is free, but not past `answer_by`.
-    pub async fn suggest(&self, position: Position, time: Duration, answer_by: Option<Instant>) -> Result<Outcome> {
+    pub async fn suggest(
+        &self,
+        position: Position,
+        limits: Limits,
+        time: Duration,
+        answer_by: Option<Instant>,
+    ) -> Result<Outcome> {
         position.running()?;
         let limit = self.config.search_queue;
         let _place = self.suggestion_places.try_acquire().map_err(|_| Error::SearchQueueFull { limit })?;
@@ -28,12 +34,12 @@ impl Service {
                 thread?.run(move |caller_left| {
                     let end = Instant::now() + time;
                     let end = answer_by.map_or(end, |answer_by| answer_by.min(end));
-                    search(&position, Limits::NONE, &|| Instant::now() >= end || caller_left() || stopping.is_cancelled())
+                    search(&position, limits, &|| Instant::now() >= end || caller_left() || stopping.is_cancelled())
                 }).await?
             }
             () = out_of_time => {
                 let end = Instant::now() + GLANCE;
-                offload::run(false, move || search(&position, Limits::NONE, &|| Instant::now() >= end)).await?
+                offload::run(false, move || search(&position, limits, &|| Instant::now() >= end)).await?
             }
         };
         Ok(outcome?)

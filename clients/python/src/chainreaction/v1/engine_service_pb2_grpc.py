@@ -25,6 +25,16 @@ class EngineServiceStub(object):
                 request_serializer=chainreaction_dot_v1_dot_engine__service__pb2.DescribePositionRequest.SerializeToString,
                 response_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.DescribePositionResponse.FromString,
                 )
+        self.ListChildren = channel.unary_unary(
+                '/chainreaction.v1.EngineService/ListChildren',
+                request_serializer=chainreaction_dot_v1_dot_engine__service__pb2.ListChildrenRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.ListChildrenResponse.FromString,
+                )
+        self.ApplyMoves = channel.unary_unary(
+                '/chainreaction.v1.EngineService/ApplyMoves',
+                request_serializer=chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesResponse.FromString,
+                )
 
 
 class EngineServiceServicer(object):
@@ -45,6 +55,20 @@ class EngineServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListChildren(self, request, context):
+        """Returns every legal move of a position with the position that it leads to.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ApplyMoves(self, request, context):
+        """Plays one move in each of thousands of positions, given as packed bytes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EngineServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -57,6 +81,16 @@ def add_EngineServiceServicer_to_server(servicer, server):
                     servicer.DescribePosition,
                     request_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.DescribePositionRequest.FromString,
                     response_serializer=chainreaction_dot_v1_dot_engine__service__pb2.DescribePositionResponse.SerializeToString,
+            ),
+            'ListChildren': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListChildren,
+                    request_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.ListChildrenRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_engine__service__pb2.ListChildrenResponse.SerializeToString,
+            ),
+            'ApplyMoves': grpc.unary_unary_rpc_method_handler(
+                    servicer.ApplyMoves,
+                    request_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -100,5 +134,39 @@ class EngineService(object):
         return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.EngineService/DescribePosition',
             chainreaction_dot_v1_dot_engine__service__pb2.DescribePositionRequest.SerializeToString,
             chainreaction_dot_v1_dot_engine__service__pb2.DescribePositionResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListChildren(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.EngineService/ListChildren',
+            chainreaction_dot_v1_dot_engine__service__pb2.ListChildrenRequest.SerializeToString,
+            chainreaction_dot_v1_dot_engine__service__pb2.ListChildrenResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ApplyMoves(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.EngineService/ApplyMoves',
+            chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesRequest.SerializeToString,
+            chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

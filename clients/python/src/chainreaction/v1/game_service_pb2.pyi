@@ -94,16 +94,20 @@ class Heartbeat(_message.Message):
     def __init__(self) -> None: ...
 
 class SuggestMoveRequest(_message.Message):
-    __slots__ = ("game_id", "position", "notation", "time_ms")
+    __slots__ = ("game_id", "position", "notation", "time_ms", "level", "seed")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     NOTATION_FIELD_NUMBER: _ClassVar[int]
     TIME_MS_FIELD_NUMBER: _ClassVar[int]
+    LEVEL_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     position: _position_pb2.Position
     notation: str
     time_ms: int
-    def __init__(self, game_id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., time_ms: _Optional[int] = ...) -> None: ...
+    level: int
+    seed: int
+    def __init__(self, game_id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., time_ms: _Optional[int] = ..., level: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
 
 class SuggestMoveResponse(_message.Message):
     __slots__ = ("cell", "ply", "depth", "nodes")

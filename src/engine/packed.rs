@@ -1,0 +1,157 @@
+//! Positions as one byte a square, converted to and from bit planes eight squares at a time.
+
+use super::bits::full_add;
+use super::{Player, Position, PositionError, PositionParts, ones};
+
+const LOW_BITS: u64 = u64::from_ne_bytes([1; 8]);
+
+/// A position without the order in which players went out.
+#[derive(Clone, Copy)]
+pub(crate) struct Packed<'a> {
+    /// One for each square: 0 if empty, else orbs + 16 * (owner - 1).
+    pub squares: &'a [u8],
+    /// 0 once the game is over.
+    pub to_move: u8,
+    /// A bit for each player.
+    pub out: u16,
+}
+
+/// Plane `n` gets bit `n` of each of up to 64 bytes.
+fn to_planes(bytes: &[u8]) -> [u64; 8] {
+    let mut padded = [0; 64];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    let mut planes = [0; 8];
+    for (chunk, &eight) in padded.as_chunks().0.iter().enumerate() {
+        for (place, plane) in planes.iter_mut().enumerate() {
+            let gathered = (u64::from_le_bytes(eight) >> place & LOW_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+            *plane |= gathered << (8 * chunk);
+        }
+    }
+    planes
+}
+
+fn to_bytes(planes: [u64; 8]) -> [u8; 64] {
+    let spread = |bits: u8| (u64::from(bits).wrapping_mul(0x8040_2010_0804_0201) >> 7 & LOW_BITS).swap_bytes();
+    let mut bytes = [0; 64];
+    for (chunk, eight) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
+        let bits = planes.iter().enumerate().map(|(place, plane)| spread((plane >> (8 * chunk)) as u8) << place);
+        *eight = bits.fold(0, |all, bits| all | bits).to_le_bytes();
+    }
+    bytes
+}
+
+/// Adds in every lane, modulo 16.
+fn add(a: [u64; 4], b: [u64; 4], mut carry: u64) -> [u64; 4] {
+    std::array::from_fn(|place| {
+        let sum;
+        (sum, carry) = full_add(a[place], b[place], carry);
+        sum
+    })
+}
+
+impl Position {
+    /// Becomes another position on the same board, with as many players. After an error it holds junk.
+    pub(crate) fn unpack(&mut self, packed: Packed<'_>) -> Result<(), PositionError> {
+        if !self.unpack_running_game(packed) {
+            *self = self.parts_of(packed).try_into()?;
+        }
+        Ok(())
+    }
+
+    /// The common case, quickly. The validator has the last word on whatever this declines.
+    fn unpack_running_game(&mut self, packed: Packed<'_>) -> bool {
+        let (masks, state) = (&self.board.geometry().masks, &mut self.state);
+        let mut faults = 0;
+        for ((word, masks), bytes) in state.words.iter_mut().zip(masks).zip(packed.squares.chunks(64)) {
+            let [one, two, four, eight, owner @ ..] = to_planes(bytes);
+            let [count @ .., overfull] = add([one, two, four, 0], [masks.bias[0], masks.bias[1], masks.bias[2], 0], 0);
+            (word.count, word.bursting, word.occupied, word.owner) = (count, 0, one | two | four, owner);
+            let stray_owners = owner.iter().fold(0, |any, plane| any | plane) & !word.occupied;
+            let strangers = (0..self.players.into()).fold(word.occupied, |left, player| left & word.foreign(player));
+            faults |= eight | overfull | (word.occupied & !masks.cells) | stray_owners | strangers;
+        }
+        let everyone = (1 << self.players) - 1;
+        let (out, mover) = (u64::from(packed.out), usize::from(packed.to_move).wrapping_sub(1));
+        (state.alive, state.mover) = (everyone & !out, mover);
+        self.places = Default::default();
+        for (earlier, player) in ones(out & everyone).enumerate() {
+            self.places[player] = self.players - earlier as u8;
+        }
+        faults == 0
+            && out <= everyone
+            && state.alive.count_ones() > 1
+            && ones(state.alive).any(|player| player == mover)
+            && ones(state.alive).all(|player| state.words.iter().any(|word| word.owned_by(player) != 0))
+    }
+
+    fn parts_of(&self, packed: Packed<'_>) -> PositionParts {
+        let owner = |&byte: &u8| if byte == 0 { 0 } else { u32::from(byte >> 4) + 1 };
+        let first_in = (!u32::from(packed.out)).trailing_zeros() + 1;
+        let over = packed.out.count_ones() + 1 == u32::from(self.players);
+        PositionParts {
+            board: self.board.clone(),
+            players: self.players.into(),
+            orbs: packed.squares.iter().map(|byte| u32::from(byte & 15)).collect(),
+            owners: packed.squares.iter().map(owner).collect(),
+            to_move: packed.to_move.into(),
+            out: ones(packed.out.into()).map(|player| player as u32 + 1).collect(),
+            winner: if over { first_in } else { 0 },
+            places: Vec::new(),
+        }
+    }
+
+    /// Writes the squares into `squares`, which has one byte for each.
+    pub(crate) fn pack<'a>(&self, squares: &'a mut [u8]) -> Packed<'a> {
+        let geometry = self.board.geometry();
+        for ((word, masks), bytes) in self.state.words.iter().zip(&geometry.masks).zip(squares.chunks_mut(64)) {
+            let [one, two, four] = word.count;
+            let overflow = if geometry.hex { [0, 0, 0, word.bursting] } else { [0, 0, word.bursting, 0] };
+            let minus_bias = [!masks.bias[0], !masks.bias[1], !masks.bias[2], !0];
+            let [one, two, four, eight] = add(add([one, two, four, 0], overflow, 0), minus_bias, !0);
+            let [a, b, c, d] = word.owner;
+            bytes.copy_from_slice(&to_bytes([one, two, four, eight, a, b, c, d])[..bytes.len()]);
+        }
+        let out = (((1 << self.players) - 1) ^ self.state.alive) as u16;
+        Packed { squares, to_move: self.to_move().map_or(0, Player::number) as u8, out }
+    }
+
+    /// Writes one bit for each square into `mask`, which has just enough bytes.
+    pub(crate) fn pack_legal_moves(&self, mask: &mut [u8]) {
+        for (word, bytes) in mask.chunks_mut(8).enumerate() {
+            let legal = if self.state.is_over() { 0 } else { self.state.legal(self.board.geometry(), word) };
+            bytes.copy_from_slice(&legal.to_le_bytes()[..bytes.len()]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn packing_agrees_with_the_validator_on_played_and_on_damaged_positions() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for notation in ["3x3", "9x6 players=3", "9x9 hex", "5x5 hex players=16", "3x4 ..../.#../.... players=4"] {
+            let mut played: Position = notation.parse().unwrap();
+            let (mut read, mut squares) = (played.clone(), vec![0; played.board.area()]);
+            while let Some(cell) = rng.choice(played.legal_moves().collect::<Vec<_>>()) {
+                played.play(cell).unwrap();
+                let Packed { to_move, out, .. } = played.pack(&mut squares);
+                read.unpack(Packed { squares: &squares, to_move, out }).unwrap();
+                assert!(read.state == played.state, "{played} was read as {read}");
+
+                for _ in 0..20 {
+                    let (mut squares, mut to_move, mut out) = (squares.clone(), to_move, out);
+                    match rng.u8(..4) {
+                        0 => to_move = rng.u8(..19),
+                        1 => out ^= 1 << rng.u8(..16),
+                        _ => squares[rng.usize(..played.board.area())] ^= 1 << rng.u8(..8),
+                    }
+                    let damaged = Packed { squares: &squares, to_move, out };
+                    let expected = Position::try_from(played.parts_of(damaged));
+                    assert_eq!(read.unpack(damaged).map(|()| read.clone()), expected);
+                }
+            }
+        }
+    }
+}
