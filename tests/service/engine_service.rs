@@ -1,0 +1,52 @@
+//! The rules without a game.
+
+use crate::harness::*;
+
+#[tokio::test]
+async fn apply_move_plays_from_either_form_and_stores_nothing() {
+    let server = Server::in_memory().await;
+    let before = "3x3 1A1B./.../..1B";
+    let subject = server.ok(describe(before)).await.position.map(apply_move_request::Subject::Position);
+
+    let applied = server.ok(apply(before, (0, 0))).await;
+
+    assert_eq!(applied.notation, "3x3 .2A./1A../..1B players=2 turn=B");
+    assert_eq!((&applied.waves, applied.wave_count), (&vec![Wave { bursts: vec![0], ..default() }], 1));
+    assert_eq!(applied.legal_moves, [0, 2, 4, 5, 6, 7, 8]);
+    assert_eq!(server.ok(ApplyMoveRequest { subject, ..apply("", (0, 0)) }).await, applied);
+    assert_eq!(server.ok(ListGamesRequest::default()).await.games, []);
+}
+
+#[tokio::test]
+async fn apply_move_tells_each_waves_effects_when_asked() {
+    let server = Server::in_memory().await;
+
+    let applied = server.ok(ApplyMoveRequest { wave_effects: true, ..apply("3x3 1A1B./.../...", (0, 0)) }).await;
+
+    let expected = Wave { bursts: vec![0], changed: vec![0, 1, 3], orbs: vec![0, 2, 1], eliminated: vec![2] };
+    assert_eq!(applied.waves, [expected]);
+}
+
+#[tokio::test]
+async fn apply_move_refuses_what_a_game_would() {
+    let server = Server::in_memory().await;
+
+    server.refuses(apply("3x3 1A../.#./..1B", (2, 2)), OPPONENTS_CELL).await;
+    server.refuses(apply("3x3 1A../.#./..1B", (1, 1)), INVALID_CELL).await;
+    server.refuses(apply("3x3 1A../.#./..1B", (0, 3)), INVALID_CELL).await;
+    server.refuses(apply("2x2 .1B/2B1B winner=B out=A", (0, 0)), GAME_OVER).await;
+}
+
+#[tokio::test]
+async fn a_position_is_described_the_same_from_either_form() {
+    let server = Server::in_memory().await;
+
+    let described = server.ok(describe("3x3 turn=2 1a../.#./..1b")).await;
+
+    assert_eq!(described.notation, "3x3 1A../.#./..1B players=2 turn=B");
+    assert_eq!(described.legal_moves, [1, 2, 3, 5, 6, 7, 8]);
+    assert_eq!(described.critical_masses, [2, 2, 2, 2, 0, 2, 2, 2, 2]);
+    assert!(described.diagram.concat().contains("1B"));
+    let subject = described.position.clone().map(describe_position_request::Subject::Position);
+    assert_eq!(server.ok(DescribePositionRequest { subject }).await, described);
+}

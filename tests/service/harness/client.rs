@@ -1,0 +1,136 @@
+//! Making calls. A request's type chooses its RPC.
+
+use std::fmt::Debug;
+
+use tonic::Status;
+use tonic::transport::{Channel, Endpoint};
+
+use super::engine_service_client::EngineServiceClient;
+use super::events::Watcher;
+use super::game_service_client::GameServiceClient;
+use super::*;
+
+pub trait Call: Debug {
+    type Reply: Debug;
+
+    async fn send(self, channel: Channel) -> Result<Self::Reply, Status>;
+}
+
+macro_rules! calls {
+    ($($client:ident.$method:ident($request:ty) -> $reply:ty;)+) => {$(
+        impl Call for $request {
+            type Reply = $reply;
+
+            async fn send(self, channel: Channel) -> Result<$reply, Status> {
+                $client::new(channel).$method(self).await.map(|response| response.into_inner().into())
+            }
+        }
+    )+};
+}
+
+calls! {
+    GameServiceClient.new_game(NewGameRequest) -> NewGameResponse;
+    GameServiceClient.r#move(MoveRequest) -> MoveResponse;
+    GameServiceClient.stream_events(StreamEventsRequest) -> Watcher;
+    GameServiceClient.suggest_move(SuggestMoveRequest) -> SuggestMoveResponse;
+    GameServiceClient.suggest_move(tonic::Request<SuggestMoveRequest>) -> SuggestMoveResponse;
+    GameServiceClient.get_game(GetGameRequest) -> GetGameResponse;
+    GameServiceClient.resign(ResignRequest) -> ResignResponse;
+    GameServiceClient.join_game(JoinGameRequest) -> JoinGameResponse;
+    GameServiceClient.list_games(ListGamesRequest) -> ListGamesResponse;
+    GameServiceClient.delete_game(DeleteGameRequest) -> DeleteGameResponse;
+    GameServiceClient.export_game(ExportGameRequest) -> ExportGameResponse;
+    GameServiceClient.import_game(ImportGameRequest) -> ImportGameResponse;
+    EngineServiceClient.apply_move(ApplyMoveRequest) -> ApplyMoveResponse;
+    EngineServiceClient.describe_position(DescribePositionRequest) -> DescribePositionResponse;
+}
+
+/// One connection, with tonic's default limits.
+#[derive(Clone)]
+pub struct Client(Channel);
+
+fn endpoint(address: &str) -> Endpoint {
+    Endpoint::from_shared(format!("http://{address}")).unwrap()
+}
+
+impl Client {
+    pub fn new(address: &str) -> Self {
+        Self(endpoint(address).connect_lazy())
+    }
+
+    /// Takes in little that it has not been asked to read, so that the server soon finds it slow.
+    pub fn with_small_window(address: &str) -> Self {
+        Self(endpoint(address).initial_stream_window_size(16 << 10).connect_lazy())
+    }
+
+    pub fn channel(&self) -> Channel {
+        self.0.clone()
+    }
+
+    pub async fn call<C: Call>(&self, request: C) -> Result<C::Reply, Status> {
+        patiently(request.send(self.channel())).await
+    }
+
+    pub async fn ok<C: Call>(&self, request: C) -> C::Reply {
+        self.call(request).await.unwrap()
+    }
+
+    /// Expects a refusal that changes no game, and returns its message.
+    pub async fn refuses(&self, request: impl Call, reason: Reason) -> String {
+        let before = self.all_games().await;
+        let message = assert_refused(self.call(request).await, reason);
+        assert_eq!(self.all_games().await, before, "a refused call changed something");
+        message
+    }
+
+    /// Like [`Client::refuses`], with a message that says what to mend.
+    pub async fn refuses_naming(&self, request: impl Call, reason: Reason, culprit: &str) {
+        let message = self.refuses(request, reason).await;
+        assert!(message.contains(culprit), "{message:?} does not name {culprit:?}");
+    }
+
+    pub async fn create(&self, request: NewGameRequest) -> Table {
+        self.ok(request).await.into()
+    }
+
+    pub async fn get(&self, table: &Table) -> Game {
+        self.ok(GetGameRequest { game_id: table.id.clone() }).await.game.unwrap()
+    }
+
+    /// Plays with the host token, and returns the game after the last move.
+    pub async fn play(&self, table: &Table, cells: &[(u32, u32)]) -> Game {
+        let mut game = None;
+        for &cell in cells {
+            game = self.ok(table.host_move(cell)).await.game;
+        }
+        game.expect("at least one move")
+    }
+
+    /// Plays random moves with the host token until somebody wins.
+    pub async fn play_out(&self, table: &Table, seed: u64) -> Game {
+        let (mut game, mut random) = (self.get(table).await, fastrand::Rng::with_seed(seed));
+        while let Some(&index) = random.choice(&game.legal_moves) {
+            game = self.play(table, &[game.cell_at(index)]).await;
+        }
+        game
+    }
+
+    /// Every event of a game, once it has ended.
+    pub async fn events(&self, table: &Table) -> Vec<Event> {
+        self.ok(watch(table)).await.rest().await
+    }
+
+    pub async fn export(&self, table: &Table) -> String {
+        self.ok(ExportGameRequest { game_id: table.id.clone() }).await.record
+    }
+
+    /// The newest games, as the store lists them and as they are read.
+    async fn all_games(&self) -> Vec<(GameSummary, GetGameResponse)> {
+        let mut games = Vec::new();
+        for summary in self.ok(ListGamesRequest::default()).await.games {
+            let game = self.ok(GetGameRequest { game_id: summary.id.clone() }).await;
+            games.push((summary, game));
+        }
+        games
+    }
+}

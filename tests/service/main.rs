@@ -1,0 +1,25 @@
+//! The service as its callers see it: each test starts the real binary and talks gRPC to it.
+
+#![cfg(feature = "server")]
+
+mod harness;
+
+mod bad_input;
+mod cascades;
+mod deleting;
+mod engine_seats;
+mod engine_service;
+mod listing;
+mod new_game;
+mod open_seats;
+mod playing;
+mod protocol;
+mod records;
+mod refusals;
+mod retries;
+mod secrets;
+mod shutdown;
+mod startup;
+mod store;
+mod streams;
+mod suggestions;
