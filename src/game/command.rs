@@ -77,9 +77,10 @@ impl Game {
         Ok(Decision::Append(Action::Move(to_move, request.cell)))
     }
 
-    /// Plays a move that was searched at `sequence`, unless the game has changed since.
-    pub fn decide_engine_move(&self, sequence: u32, cell: Cell) -> Result<Decision, Refusal> {
-        if self.state().last_sequence != sequence {
+    /// Plays a move that was searched at `sequence`, unless the game has changed since. The salt tells it from a game
+    /// that took its id after a deletion.
+    pub fn decide_engine_move(&self, salt: u64, sequence: u32, cell: Cell) -> Result<Decision, Refusal> {
+        if (self.state().setup.salt, self.state().last_sequence) != (salt, sequence) {
             return Ok(self.no_change());
         }
         Ok(Decision::Append(Action::Move(self.state().position.running()?, cell)))

@@ -67,12 +67,12 @@ impl Service {
 
     async fn play_engine_turns(self: &Arc<Self>, slot: &Arc<Slot>) -> Result<()> {
         while let Some((state, level)) = engine_turn(slot) {
-            let sequence = state.last_sequence;
+            let (salt, sequence) = (state.setup.salt, state.last_sequence);
             // Games differ from one another, and a restart changes nothing.
-            let limits = level.limits(state.setup.salt.wrapping_add(sequence.into()));
+            let limits = level.limits(salt.wrapping_add(sequence.into()));
             let thread = self.engine_seats.reserve().await?;
             let outcome = thread.run(move |abandoned| search(&state.position, limits, abandoned)).await??;
-            self.commit(slot.clone(), move |game| game.decide_engine_move(sequence, outcome.cell)).await?;
+            self.commit(slot.clone(), move |game| game.decide_engine_move(salt, sequence, outcome.cell)).await?;
         }
         Ok(())
     }

@@ -58,3 +58,18 @@ async fn the_server_plays_on_after_a_restart_without_being_asked() {
     let finished = ListGamesRequest { status: GameStatus::Finished.into(), ..default() };
     eventually(async || server.ok(finished.clone()).await.games.pop()).await;
 }
+
+#[tokio::test]
+async fn a_search_for_a_deleted_game_is_not_played_in_a_new_one_with_its_id() {
+    let server = Server::in_memory().await;
+    let request_id = request_id();
+    let request = |first| NewGameRequest { request_id: request_id.clone(), ..seated("9x6", [first, host_seat("")]) };
+    let deleted = server.create(request(engine_seat(9))).await;
+    server.ok(deleted.delete()).await;
+
+    let table = server.create(request(host_seat(""))).await;
+    // There is one thread for engine seats, so this game ends after the stale search does.
+    server.events(&server.create(seated("2x2", [engine_seat(1), engine_seat(1)])).await).await;
+
+    assert_eq!(server.get(&table).await.ply, Some(0));
+}
