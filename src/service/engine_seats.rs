@@ -11,7 +11,7 @@ use super::{Error, Result, Service, now_ms};
 use crate::game::GameState;
 use crate::search::{Level, search};
 
-/// Further games wait for the sweep.
+/// Further games wait for the sweep. A place lasts for one move, so that long games cannot keep the others out.
 pub(super) const MAX_GAMES_AT_ONCE: usize = 256;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -53,11 +53,11 @@ impl Service {
         }
         let service = self.clone();
         tokio::spawn(async move {
-            let played = service.stopping.run_until_cancelled(service.play_engine_turns(&slot)).await;
+            let played = service.stopping.run_until_cancelled(service.play_engine_turn(&slot)).await;
             slot.engine_is_playing.store(false, Ordering::SeqCst);
             drop(permit);
             match played {
-                // The turn may have come back just before the flag was cleared.
+                // The next turn may be the server's too.
                 Some(Ok(())) => service.wake_engine(&slot),
                 None | Some(Err(Error::GameNotFound)) => {}
                 Some(Err(error)) => tracing::warn!(game = %slot.id, %error, "an engine seat will try again"),
@@ -65,8 +65,8 @@ impl Service {
         });
     }
 
-    async fn play_engine_turns(self: &Arc<Self>, slot: &Arc<Slot>) -> Result<()> {
-        while let Some((state, level)) = engine_turn(slot) {
+    async fn play_engine_turn(self: &Arc<Self>, slot: &Arc<Slot>) -> Result<()> {
+        if let Some((state, level)) = engine_turn(slot) {
             let (salt, sequence) = (state.setup.salt, state.last_sequence);
             // Games differ from one another, and a restart changes nothing.
             let limits = level.limits(salt.wrapping_add(sequence.into()));

@@ -1,5 +1,7 @@
 //! Seats that the server plays.
 
+use futures_util::future::join_all;
+
 use crate::harness::*;
 
 #[tokio::test]
@@ -72,4 +74,15 @@ async fn a_search_for_a_deleted_game_is_not_played_in_a_new_one_with_its_id() {
     server.events(&server.create(seated("2x2", [engine_seat(1), engine_seat(1)])).await).await;
 
     assert_eq!(server.get(&table).await.ply, Some(0));
+}
+
+#[tokio::test]
+async fn a_crowd_of_long_engine_games_does_not_shut_out_another() {
+    let server = Server::in_memory().await;
+    // As many as the server plays at once.
+    join_all((0..256).map(|_| server.create(seated("48x48", [engine_seat(1), engine_seat(1)])))).await;
+
+    let table = server.create(seated("3x3", [engine_seat(1), host_seat("")])).await;
+
+    assert_eq!(server.ok(watch(&table)).await.take(2).await[1].as_move().unwrap().player, 1);
 }
