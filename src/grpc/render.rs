@@ -34,18 +34,20 @@ pub(super) fn legal_moves(position: &Position) -> Vec<u32> {
     moves
 }
 
-/// Every recorded wave's bursts, and the effects of as many waves as fit.
+/// Every recorded wave's bursts. With effects, also whom each eliminated, and the changes of as many waves as fit.
 pub(super) fn waves(board: &Board, cascade: &Cascade, with_effects: bool) -> Vec<pb::Wave> {
     let index = |cell: &Cell| u32::from(cell.row) * board.cols() + u32::from(cell.col);
     let size = |wave: &pb::Wave| prost::encoding::message::encoded_len(1, wave);
     let bursts = cascade.waves.iter().map(|wave| wave.bursts.iter().map(index).collect());
     let mut waves: Vec<_> = bursts.map(|bursts| pb::Wave { bursts, ..pb::Wave::default() }).collect();
     if with_effects {
+        for (plain, wave) in waves.iter_mut().zip(&cascade.waves) {
+            plain.eliminated = wave.eliminated.iter().copied().map(Player::number).collect();
+        }
         let mut bytes: usize = waves.iter().map(size).sum();
         for (plain, wave) in waves.iter_mut().zip(&cascade.waves) {
             let (changed, orbs) = wave.changes.iter().map(|(cell, orbs)| (index(cell), u32::from(*orbs))).unzip();
-            let eliminated = wave.eliminated.iter().copied().map(Player::number).collect();
-            let full = pb::Wave { bursts: plain.bursts.clone(), changed, orbs, eliminated };
+            let full = pb::Wave { changed, orbs, ..plain.clone() };
             bytes += size(&full) - size(plain);
             if bytes > MAX_WAVE_BYTES {
                 break;
@@ -171,12 +173,14 @@ mod tests {
         let board = Board::new(64, 64, Topology::Hex, &[]).unwrap();
         let corner = Cell::new(63, 63);
         let wave = Wave { bursts: vec![corner], changes: vec![(corner, 1); 7], eliminated: Vec::new() };
-        let cascade = Cascade { waves: vec![wave; Cascade::MAX_RECORDED_BURSTS], wave_count: u32::MAX };
+        let mut cascade = Cascade { waves: vec![wave; Cascade::MAX_RECORDED_BURSTS], wave_count: u32::MAX };
+        cascade.waves.last_mut().unwrap().eliminated.push(Player::from_index(1));
 
         let waves = waves(&board, &cascade, true);
 
         assert_eq!(waves.iter().filter(|wave| wave.bursts == [4095]).count(), Cascade::MAX_RECORDED_BURSTS);
         assert_eq!((waves[0].changed.len(), waves[waves.len() - 1].changed.len()), (7, 0));
+        assert_eq!(waves[waves.len() - 1].eliminated, [2]);
         assert!(pb::MovePlayed { waves, ..Default::default() }.encoded_len() <= MAX_WAVE_BYTES);
     }
 }
