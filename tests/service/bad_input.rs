@@ -64,7 +64,7 @@ async fn bad_positions_are_refused_by_every_call_that_takes_one() {
         let subject = Some(describe_position_request::Subject::Position(bad.clone()));
         server.refuses_naming(DescribePositionRequest { subject }, INVALID_POSITION, culprit).await;
         let subject = Some(suggest_move_request::Subject::Position(bad));
-        server.refuses_naming(SuggestMoveRequest { subject, time_ms: 1 }, INVALID_POSITION, culprit).await;
+        server.refuses_naming(SuggestMoveRequest { subject, time_ms: 1, ..default() }, INVALID_POSITION, culprit).await;
     }
 }
 

@@ -70,7 +70,7 @@ async fn apply_move_fits_a_default_client_wherever_a_full_board_is_set_off() {
     let subject = Some(apply_move_request::Subject::Position(full_board(&server).await));
 
     for (at, wave_effects) in [((0, 0), false), ((0, 0), true), ((31, 31), true)] {
-        let applied = server.ok(ApplyMoveRequest { subject: subject.clone(), cell: cell(at), wave_effects }).await;
+        let applied = server.ok(ApplyMoveRequest { subject: subject.clone(), wave_effects, ..apply("", at) }).await;
 
         assert_eq!((applied.position.unwrap().winner, applied.waves.len()), (1, applied.wave_count as usize));
     }

@@ -50,3 +50,32 @@ async fn a_position_is_described_the_same_from_either_form() {
     let subject = described.position.clone().map(describe_position_request::Subject::Position);
     assert_eq!(server.ok(DescribePositionRequest { subject }).await, described);
 }
+
+#[tokio::test]
+async fn children_are_what_each_legal_move_leads_to() {
+    let server = Server::in_memory().await;
+    let parent = "2x2 1A1B/..";
+    let subject = Some(list_children_request::Subject::Notation(parent.into()));
+
+    let children = server.ok(ListChildrenRequest { subject, ..default() }).await.children;
+
+    let mut expected = Vec::new();
+    for at in [(0, 0), (1, 0), (1, 1)] {
+        expected.push(Child { cell: cell(at), position: server.ok(apply(parent, at)).await.position });
+    }
+    assert_eq!(children, expected);
+}
+
+#[tokio::test]
+async fn a_batch_plays_one_move_in_each_position() {
+    let server = Server::in_memory().await;
+    let squares = [[0, 0, 0, 0], [0x01, 0, 0, 0x11]].concat();
+    let positions = Some(PackedPositions { squares, to_move: vec![1, 1], ..default() });
+    let moves = [3, 0].map(u16::to_le_bytes).concat();
+
+    let applied = server.ok(ApplyMovesRequest { board: board(2, 2, &[]), positions, moves, ..default() }).await;
+
+    let after = applied.positions.unwrap();
+    assert_eq!((after.squares, after.to_move), ([[0, 0, 0, 0x01], [0, 0x01, 0x01, 0x11]].concat(), vec![2, 2]));
+    assert_eq!((applied.winners, applied.legal_moves), (vec![0, 0], vec![0b0111, 0b1001]));
+}

@@ -61,7 +61,7 @@ async fn it_finds_a_win_in_one_in_either_form() {
         let subject = server.ok(describe(position)).await.position.map(suggest_move_request::Subject::Position);
 
         assert_eq!(server.ok(suggest(position, 0)).await.cell, cell(winning));
-        assert_eq!(server.ok(SuggestMoveRequest { subject, time_ms: 0 }).await.cell, cell(winning));
+        assert_eq!(server.ok(SuggestMoveRequest { subject, ..default() }).await.cell, cell(winning));
     }
 }
 
@@ -114,4 +114,12 @@ async fn searches_stop_when_their_callers_leave() {
     drop(calls);
 
     eventually(async || server.call(suggest("3x3", 1)).await.ok()).await;
+}
+
+#[tokio::test]
+async fn a_level_and_a_seed_always_give_the_same_answer() {
+    let server = Server::in_memory().await;
+    let request = SuggestMoveRequest { level: 3, seed: Some(7), ..suggest("9x6", 0) };
+
+    assert_eq!(server.ok(request.clone()).await, server.ok(request).await);
 }

@@ -43,6 +43,8 @@ calls! {
     GameServiceClient.import_game(ImportGameRequest) -> ImportGameResponse;
     EngineServiceClient.apply_move(ApplyMoveRequest) -> ApplyMoveResponse;
     EngineServiceClient.describe_position(DescribePositionRequest) -> DescribePositionResponse;
+    EngineServiceClient.list_children(ListChildrenRequest) -> ListChildrenResponse;
+    EngineServiceClient.apply_moves(ApplyMovesRequest) -> ApplyMovesResponse;
 }
 
 /// One connection, with tonic's default limits.

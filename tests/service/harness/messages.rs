@@ -64,7 +64,7 @@ pub fn apply(notation: &str, at: (u32, u32)) -> ApplyMoveRequest {
 }
 
 pub fn suggest(notation: &str, time_ms: u32) -> SuggestMoveRequest {
-    SuggestMoveRequest { subject: Some(suggest_move_request::Subject::Notation(notation.into())), time_ms }
+    SuggestMoveRequest { subject: Some(suggest_move_request::Subject::Notation(notation.into())), time_ms, ..default() }
 }
 
 impl MoveRequest {

@@ -60,6 +60,10 @@ impl Table {
     }
 
     pub fn suggest(&self, time_ms: u32) -> SuggestMoveRequest {
-        SuggestMoveRequest { subject: Some(suggest_move_request::Subject::GameId(self.id.clone())), time_ms }
+        SuggestMoveRequest {
+            subject: Some(suggest_move_request::Subject::GameId(self.id.clone())),
+            time_ms,
+            ..default()
+        }
     }
 }
