@@ -33,6 +33,7 @@ class Relay(grpc.GenericRpcHandler):
     def __init__(self, upstream, cleanup):
         self.tamper = {}
         self.calls = []
+        self.requests = []
         self._upstream = cleanup.enter_context(grpc.insecure_channel(upstream, [("grpc.enable_http_proxy", 0)]))
         server = grpc.server(cleanup.enter_context(ThreadPoolExecutor(4)), handlers=[self])
         self.address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
@@ -46,6 +47,7 @@ class Relay(grpc.GenericRpcHandler):
         # On the wire, a unary answer is a stream of one.
         def forward(request, context):
             self.calls.append(method)
+            self.requests.append(request)
             answers = self._upstream.unary_stream(path)(request)
             context.add_callback(answers.cancel)
             try:

@@ -5,6 +5,7 @@ import pytest
 from doubles import first_legal_move
 
 from chainreaction import Seat, aio, errors
+from chainreaction.batch import PositionBatch
 
 
 def run(address, scenario):
@@ -35,6 +36,16 @@ def test_two_bots_and_a_watcher_share_a_loop(address, client):
     assert hosts_end == guests_end
     assert hosts_end.winner
     assert watched == list(client.get_game(hosts_end.id).events())
+
+
+def test_looking_ahead(address, client):
+    async def scenario(client):
+        children = await client.list_children("2x2")
+        return children, await client.apply_moves(PositionBatch.from_positions(children.values()), [3, 2, 1, 0])
+
+    children, result = run(address, scenario)
+    assert children == client.list_children("2x2")
+    assert result.positions.owners.reshape(4, 4).tolist() == [[1, 0, 0, 2], [0, 1, 2, 0], [0, 2, 1, 0], [2, 0, 0, 1]]
 
 
 def test_errors_are_named_for_their_reason(address):

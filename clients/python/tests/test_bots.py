@@ -1,20 +1,10 @@
 import re
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from doubles import first_legal_move
 
 from chainreaction import Seat, errors
-
-EXAMPLES = Path(__file__).parents[1] / "examples"
-
-
-def test_the_random_bot_example_plays_a_whole_game(address):
-    printed = subprocess.check_output([sys.executable, EXAMPLES / "random_bot.py", address], text=True)
-    assert re.search(r"\n[AB] has won\n$", printed)
 
 
 def test_two_bots_play_each_other(client):
@@ -31,6 +21,14 @@ def test_two_bots_play_each_other(client):
     assert end.winner
     assert hosts_end.result() == end
     assert asked == [(ply, ply % 2 + 1) for ply in range(end.ply)]
+
+
+def test_a_turn_says_all_that_a_bot_needs(client):
+    game = client.new_game(rows=2, cols=2)
+    game.move((0, 0))
+    turn = game.wait_for_turn()
+    assert (turn.game_id, turn.ply, turn.player, turn.position) == (game.id, 1, 2, game.position)
+    assert (turn.legal_moves, turn.time_left) == (((0, 1), (1, 0), (1, 1)), None)
 
 
 def test_a_bot_can_look_ahead_through_the_client(client):

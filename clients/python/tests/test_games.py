@@ -53,6 +53,7 @@ def test_a_game_starts_from_another_games_position(client):
         ({"players": 17}, errors.InvalidPlayersError),
         ({"start": "nonsense"}, errors.InvalidNotationError),
         ({"labels": {"": "no key"}}, errors.InvalidFieldError),
+        ({"seats": [Seat(), Seat(level=0)]}, errors.InvalidFieldError),
         ({"topology": "torus"}, ValueError),
     ],
 )
@@ -160,6 +161,7 @@ def test_export_import_delete(client, finished_game):
 def test_a_suggestion_is_legal_and_not_played(client):
     game = client.new_game(rows=3, cols=3)
     assert game.suggest_move(think_time=0.02).cell in game.legal_moves()
+    assert game.suggest_move(level=1, seed=5) == client.suggest_move(game.position, level=1, seed=5)
     assert game.refresh().ply == 0
 
 

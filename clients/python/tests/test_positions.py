@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from chainreaction import errors
+from chainreaction.v1.game_service_pb2 import SuggestMoveRequest
 
 NOTATION = "2x3 1A../.2B. players=2 turn=A"
 
@@ -29,6 +30,33 @@ def test_the_search_finds_a_win(client):
     position = client.describe_position("2x3 1A1B./... players=2 turn=A").position
     cell = client.suggest_move(position, think_time=0.2).cell
     assert client.apply_move(position, cell).position.winner == 1
+
+
+def test_a_level_and_a_seed_reach_the_server(relay, relayed):
+    for seed in (0, 2**64 - 1, None):
+        relayed.suggest_move("3x3", level=2, seed=seed)
+    sent = [SuggestMoveRequest.FromString(request) for request in relay.requests]
+    assert sent == [SuggestMoveRequest(notation="3x3", level=2, seed=seed) for seed in (0, 2**64 - 1, None)]
+
+
+@pytest.mark.parametrize("options", [{"level": 0}, {"level": 11}, {"level": 1, "think_time": 1}])
+def test_bad_searches(client, options):
+    with pytest.raises(errors.InvalidFieldError):
+        client.suggest_move("3x3", **options)
+
+
+def test_children_are_what_each_move_leads_to(client, finished_game):
+    moves = client.describe_position(NOTATION).legal_moves
+    expected = [(cell, client.apply_move(NOTATION, cell).position) for cell in moves]
+    assert list(client.list_children(NOTATION).items()) == expected
+    assert client.list_children(finished_game.position) == {}
+
+
+def test_children_cross_pages(relay, relayed):
+    children = relayed.list_children("25x25")
+    assert list(children) == [(row, col) for row in range(25) for col in range(25)]
+    assert all(child.orbs[row][col] == 1 for (row, col), child in children.items())
+    assert relay.calls.count("ListChildren") > 1
 
 
 @pytest.mark.parametrize("orbs", [((9, 0, 0), (0, 2, 0)), ((1, 0), (0, 0, 2, 0))], ids=["overfull", "ragged"])

@@ -2,19 +2,26 @@
 
 import math
 from collections.abc import AsyncGenerator, Iterable, Mapping
-from typing import ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 from uuid import uuid4
 
 from chainreaction import _decode, _encode
 from chainreaction._connection import Connection
 from chainreaction._flavours import operation, streaming
 from chainreaction._game import GameBase
-from chainreaction._position import Position, Topology
-from chainreaction._search import DEFAULT_THINK_TIME, suggest_move
+from chainreaction._position import Cell, Position, Topology
+from chainreaction._search import suggest_move
 from chainreaction._transport import Transport
 from chainreaction._values import Description, GameSummary, MoveResult, Seat, Status, Suggestion
 from chainreaction.v1 import engine_service_pb2 as engine_pb
 from chainreaction.v1 import game_service_pb2 as pb
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from chainreaction.batch import BatchResult, PositionBatch
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
 
 G = TypeVar("G", bound=GameBase)
 
@@ -23,7 +30,7 @@ class ClientBase(Generic[G]):
     _transport_type: ClassVar[type[Transport]]
     _game_type: type[G]
 
-    def __init__(self, address: str = "127.0.0.1:50051", *, timeout: float = 30) -> None:
+    def __init__(self, address: str = DEFAULT_ADDRESS, *, timeout: float = 30) -> None:
         """Connects on first use. `timeout` is the seconds that each call may take, retries included."""
         if not 0 < timeout < math.inf:
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
@@ -113,9 +120,43 @@ class ClientBase(Generic[G]):
         return _decode.move_result(await self._connection.call(request, engine_pb.ApplyMoveResponse))
 
     @operation
-    async def suggest_move(self, position: Position | str, *, think_time: float = DEFAULT_THINK_TIME) -> Suggestion:
-        """Searches a position or a notation for up to `think_time` seconds."""
-        return await suggest_move(self._connection, pb.SuggestMoveRequest(**_encode.subject(position)), think_time)
+    async def list_children(self, position: Position | str) -> dict[Cell, Position]:
+        """Maps each legal move, in row-major order, to the position that it leads to. Nothing is stored."""
+        request = engine_pb.ListChildrenRequest(**_encode.subject(position))
+        children: dict[Cell, Position] = {}
+        while True:
+            page = await self._connection.call(request, engine_pb.ListChildrenResponse)
+            children.update(_decode.children(page))
+            if not page.next_page_token:
+                return children
+            request.page_token = page.next_page_token
+
+    @operation
+    async def apply_moves(self, positions: "PositionBatch", moves: "ArrayLike | None" = None) -> "BatchResult":
+        """Plays one move in each position, however many there are. Nothing is stored.
+
+        A move is `row * cols + col`, or `chainreaction.batch.NO_MOVE`. Without `moves`, every position stays as it is.
+        One bad item refuses them all, and the error's `metadata["index"]` says which.
+        """
+        from chainreaction._batch_calls import apply_moves  # Only this call needs NumPy.
+
+        return await apply_moves(self._connection, positions, moves)
+
+    @operation
+    async def suggest_move(
+        self,
+        position: Position | str,
+        *,
+        think_time: float | None = None,
+        level: int | None = None,
+        seed: int | None = None,
+    ) -> Suggestion:
+        """Searches for up to `think_time` seconds (0.5 by default), or else plays at a `level` from 1 to 10.
+
+        With a level, the same `seed` and position always get the same move.
+        """
+        request = pb.SuggestMoveRequest(**_encode.subject(position), level=_encode.level(level), seed=seed)
+        return await suggest_move(self._connection, request, think_time)
 
     @operation
     async def close(self) -> None:

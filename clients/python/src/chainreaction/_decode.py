@@ -72,6 +72,10 @@ def move_result(message: engine_service_pb2.ApplyMoveResponse) -> MoveResult:
     return MoveResult(**_described_position(message), waves=waves, wave_count=message.wave_count)
 
 
+def children(message: engine_service_pb2.ListChildrenResponse) -> dict[Cell, Position]:
+    return {_cell(child.cell): _position(child.position) for child in message.children}
+
+
 def suggestion(message: game_service_pb2.SuggestMoveResponse) -> Suggestion:
     return Suggestion(cell=_cell(message.cell), depth=message.depth, nodes=message.nodes)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from chainreaction._position import Board, Grid, Position
 from chainreaction._values import Seat
-from chainreaction.errors import InvalidCellError, InvalidPositionError
+from chainreaction.errors import InvalidCellError, InvalidFieldError, InvalidPositionError
 from chainreaction.v1 import game_pb2, position_pb2
 
 
@@ -63,9 +63,16 @@ def subject(value: Position | str) -> dict[str, Any]:
     return {"notation": value} if isinstance(value, str) else {"position": position(value)}
 
 
+def level(value: int | None) -> int | None:
+    # On the wire 0 means no level, which would pass in silence.
+    if value is not None and value < 1:
+        raise InvalidFieldError(f"levels count from 1, so there is no level {value}", {"field": "level"})
+    return value
+
+
 def seat(value: Seat) -> game_pb2.Seat:
     kind = _enum("SEAT_KIND_", game_pb2.SeatKind.keys(), value.kind)
-    return game_pb2.Seat(name=value.name, kind=kind, level=value.level)
+    return game_pb2.Seat(name=value.name, kind=kind, level=level(value.level))
 
 
 def _flatten(name: str, grid: Grid, shape: Board) -> Iterable[int]:

@@ -8,7 +8,7 @@ from chainreaction import _decode, _encode, errors
 from chainreaction._connection import Connection
 from chainreaction._flavours import operation, streaming
 from chainreaction._position import Cell, Position
-from chainreaction._search import DEFAULT_THINK_TIME, suggest_move
+from chainreaction._search import suggest_move
 from chainreaction._values import GameState, Suggestion, Turn
 from chainreaction.events import Event
 from chainreaction.v1 import game_pb2
@@ -117,7 +117,7 @@ class GameBase:
                 await self._move(cell, turn.ply, turn.player)
             except _OVERTAKEN:
                 await self._refresh()
-                if self._turn() == turn:
+                if (now := self._turn()) and (now.ply, now.player) == (turn.ply, turn.player):
                     raise  # Nothing has changed, so asking the bot again would never end.
         return self._state
 
@@ -131,9 +131,12 @@ class GameBase:
         return await self._resign(player)
 
     @operation
-    async def suggest_move(self, *, think_time: float = DEFAULT_THINK_TIME) -> Suggestion:
-        """Searches the game as it stands for up to `think_time` seconds, without playing."""
-        return await suggest_move(self._connection, pb.SuggestMoveRequest(game_id=self.id), think_time)
+    async def suggest_move(
+        self, *, think_time: float | None = None, level: int | None = None, seed: int | None = None
+    ) -> Suggestion:
+        """Like `Client.suggest_move`, for the game as it stands. It plays nothing."""
+        request = pb.SuggestMoveRequest(game_id=self.id, level=_encode.level(level), seed=seed)
+        return await suggest_move(self._connection, request, think_time)
 
     @streaming
     async def events(

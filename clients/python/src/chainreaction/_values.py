@@ -90,6 +90,8 @@ class Turn:
     player: int
     position: Position
     legal_moves: tuple[Cell, ...]
+    time_left: float | None = None
+    """Seconds on the player's clock; None in a game without one."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -80,6 +80,12 @@ class InvalidFieldError(InvalidArgumentError):
     reason = "INVALID_FIELD"
 
 
+class BatchTooLargeError(InvalidArgumentError):
+    """The batch has more positions than `metadata["limit"]`. `Client.apply_moves` splits a batch to avoid this."""
+
+    reason = "BATCH_TOO_LARGE"
+
+
 class MalformedRequestError(InvalidArgumentError):
     """The server could not decode the request."""
 
