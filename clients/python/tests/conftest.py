@@ -1,5 +1,5 @@
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from doubles import Relay, Restartable
@@ -32,6 +32,13 @@ def finished_game(client):
     for cell in [(0, 0), (0, 1), (1, 0), (0, 1)]:
         game.move(cell)
     return game
+
+
+@pytest.fixture
+def make(address):
+    """Makes environments on the real server, and closes them afterwards."""
+    with ExitStack() as cleanup:
+        yield lambda kind, at=address, **options: cleanup.enter_context(closing(kind(at, **options)))
 
 
 @pytest.fixture
