@@ -37,6 +37,6 @@ mod store;
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use engine::{
-    Board, BoardError, Cascade, Cell, IllegalMove, NotationError, Player, Position, PositionError, PositionParts,
-    Preset, Record, RecordError, Step, Topology, Wave, WaveDetail, perft, random_playouts,
+    Board, BoardError, Cascade, Cell, Forfeit, IllegalMove, NotationError, Player, Position, PositionError,
+    PositionParts, Preset, Record, RecordError, Step, Topology, Wave, WaveDetail, perft, random_playouts,
 };

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::text::{numbered_lines, quote};
-use super::{Cell, IllegalMove, Player, Position};
+use super::{Cell, Forfeit, IllegalMove, Player, Position};
 
 const HEADER: &str = "chain-reaction record";
 const VERSION: &str = "1";
@@ -18,6 +18,8 @@ pub enum Step {
     Move(Cell),
     /// A player resigned.
     Resign(Player),
+    /// A player was taken out of the game.
+    Forfeit(Player, Forfeit),
 }
 
 /// Why a text is not a record.
@@ -64,7 +66,7 @@ impl Record {
     pub fn push(&mut self, step: Step) -> Result<(), IllegalMove> {
         match step {
             Step::Move(cell) => self.position.play(cell)?,
-            Step::Resign(player) => self.position.resign(player)?,
+            Step::Resign(player) | Step::Forfeit(player, _) => self.position.resign(player)?,
         }
         self.steps.push(step);
         Ok(())
@@ -132,6 +134,7 @@ impl fmt::Display for Record {
                     writeln!(f, "{number}. {},{}", cell.row, cell.col)?;
                 }
                 Step::Resign(player) => writeln!(f, "resign {}", player.letter())?,
+                Step::Forfeit(player, why) => writeln!(f, "forfeit {} {why}", player.letter())?,
             }
         }
         self.position.winner().map_or(Ok(()), |winner| writeln!(f, "winner {}", winner.letter()))
@@ -184,6 +187,14 @@ fn read_player(word: &str) -> Result<Player, String> {
     Player::parse(word).ok_or_else(|| format!("expected a player, A to P or 1 to 16, not {}", quote(word)))
 }
 
+fn read_forfeit(text: &str) -> Result<Step, String> {
+    let (player, word) = first_word(text);
+    let why = Forfeit::ALL.into_iter().find(|why| word.eq_ignore_ascii_case(&why.to_string()));
+    let choices = Forfeit::ALL.map(|why| why.to_string()).join(", ");
+    let player = read_player(player)?;
+    Ok(Step::Forfeit(player, why.ok_or_else(|| format!("expected a reason ({choices}), not {}", quote(word)))?))
+}
+
 /// Reads a JSON string or a bare word, and returns what follows it.
 fn read_word(text: &str) -> Result<(String, &str), String> {
     if !text.starts_with('"') {
@@ -234,6 +245,7 @@ impl Reader {
                 Ok(())
             }
             "resign" => self.record.push(Step::Resign(read_player(rest)?)).map_err(|error| error.to_string()),
+            "forfeit" => self.record.push(read_forfeit(rest)?).map_err(|error| error.to_string()),
             "winner" => self.check_winner(read_player(rest)?),
             _ => self.read_moves(line),
         }

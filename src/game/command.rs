@@ -4,8 +4,8 @@
 use std::cmp::Ordering;
 
 use super::log::Join;
-use super::{Action, Controller, Digest, Game, OutReason};
-use crate::engine::{Cell, IllegalMove, Player};
+use super::{Action, Controller, Digest, Game};
+use crate::engine::{Cell, Forfeit, IllegalMove, Player};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Refusal {
@@ -86,13 +86,15 @@ impl Game {
         Ok(Decision::Append(Action::Move(self.state().position.running()?, cell)))
     }
 
-    pub fn decide_resign(&self, token: Option<Digest>) -> Result<Decision, Refusal> {
+    /// With a `fault`, the caller reports that the program which plays for them has failed.
+    pub fn decide_resign(&self, token: Option<Digest>, fault: Option<Forfeit>) -> Result<Decision, Refusal> {
         let Caller::Seat(player) = self.identify(token)? else { return Err(Refusal::SeatTokenRequired) };
-        if self.state().seats[player.index()].out == Some(OutReason::Resigned) {
+        let action = fault.map_or(Action::Resign(player), |why| Action::Forfeit(player, why));
+        if self.state().seats[player.index()].out == Some(action.out_reason()) {
             return Ok(self.no_change());
         }
         self.state().position.clone().resign(player)?;
-        Ok(Decision::Append(Action::Resign(player)))
+        Ok(Decision::Append(action))
     }
 
     /// `token` is the one that the caller gets if the seat becomes theirs. An empty name keeps the host's choice.
@@ -115,7 +117,7 @@ impl Game {
         }
     }
 
-    fn no_change(&self) -> Decision {
+    pub fn no_change(&self) -> Decision {
         Decision::Done { length: self.log().len() }
     }
 

@@ -8,6 +8,8 @@ use crate::engine::{Cascade, Cell, IllegalMove, Player, Position, WaveDetail};
 pub(crate) struct Event {
     pub sequence: u32,
     pub at_ms: u64,
+    /// By player, straight after the event. Empty without a clock.
+    pub time_left_ms: Vec<u32>,
     pub kind: EventKind,
 }
 
@@ -43,7 +45,7 @@ impl GameState {
     /// The first event, given the state before any entry.
     pub fn started_event(&self) -> Event {
         let kind = EventKind::GameStarted { position: self.position.clone(), seats: self.seats.clone() };
-        Event { sequence: 1, at_ms: self.setup.created_ms, kind }
+        Event { sequence: 1, at_ms: self.setup.created_ms, time_left_ms: self.time_left_ms(), kind }
     }
 
     /// Applies an entry and tells what happened.
@@ -58,7 +60,7 @@ impl GameState {
                 vec![EventKind::MovePlayed { player, cell, ply: self.ply, cascade, position: position.clone() }]
             }
             Action::Join(ref join) => vec![EventKind::SeatTaken { player: join.player, name: join.name.clone() }],
-            Action::Resign(_) => Vec::new(),
+            Action::Resign(_) | Action::Forfeit(..) => Vec::new(),
         };
         let reason = entry.action.out_reason();
         kinds.extend(position.out()[already_out..].iter().map(|&player| EventKind::PlayerOut {
@@ -68,6 +70,7 @@ impl GameState {
             position: (reason != OutReason::Eliminated).then(|| position.clone()),
         }));
         kinds.extend(position.winner().map(|winner| EventKind::GameEnded { winner }));
-        Ok((entry.sequence..).zip(kinds).map(|(sequence, kind)| Event { sequence, at_ms: entry.at_ms, kind }).collect())
+        let event = |(sequence, kind)| Event { sequence, at_ms: entry.at_ms, time_left_ms: self.time_left_ms(), kind };
+        Ok((entry.sequence..).zip(kinds).map(event).collect())
     }
 }

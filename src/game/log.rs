@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::setup::RULES_VERSION;
 use super::{Digest, GameId, GameState, OutReason, Plan, Setup};
-use crate::engine::{Cell, IllegalMove, Player, Record, Step};
+use crate::engine::{Cell, Forfeit, IllegalMove, Player, Record, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Action {
     Move(Player, Cell),
     Resign(Player),
+    Forfeit(Player, Forfeit),
     /// Boxed, to keep a long log of moves small.
     Join(Box<Join>),
 }
@@ -27,13 +28,18 @@ pub(crate) struct Join {
 impl Action {
     /// Why the players whom this action takes out have left.
     pub(super) fn out_reason(&self) -> OutReason {
-        if matches!(self, Self::Resign(_)) { OutReason::Resigned } else { OutReason::Eliminated }
+        match *self {
+            Self::Resign(_) => OutReason::Resigned,
+            Self::Forfeit(_, why) => OutReason::Forfeited(why),
+            Self::Move(..) | Self::Join(_) => OutReason::Eliminated,
+        }
     }
 
     fn step(&self) -> Option<Step> {
         match *self {
             Self::Move(_, cell) => Some(Step::Move(cell)),
             Self::Resign(player) => Some(Step::Resign(player)),
+            Self::Forfeit(player, why) => Some(Step::Forfeit(player, why)),
             Self::Join(_) => None,
         }
     }
@@ -47,6 +53,8 @@ pub(crate) struct Entry {
     /// Moves played, this one included.
     pub ply: u32,
     pub at_ms: u64,
+    /// The play clock, if this entry was timed.
+    pub clock_ms: Option<u64>,
     pub action: Action,
 }
 
@@ -77,8 +85,9 @@ impl Game {
             let action = match step {
                 Step::Move(cell) => Action::Move(game.state.position.running()?, cell),
                 Step::Resign(player) => Action::Resign(player),
+                Step::Forfeit(player, why) => Action::Forfeit(player, why),
             };
-            game.apply(game.state.next_entry(action, 0))?;
+            game.apply(game.state.next_entry(action, 0, None))?;
         }
         Ok(game)
     }

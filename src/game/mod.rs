@@ -3,6 +3,7 @@
 //! A game is its [`Setup`] and an append-only list of [`Entry`]s. Their serde forms are what the store keeps, so they
 //! may only gain fields that have defaults.
 
+mod clock;
 mod command;
 mod event;
 mod log;
@@ -10,6 +11,7 @@ mod secret;
 mod setup;
 mod state;
 
+pub(crate) use clock::{Clocks, TimeControl};
 pub(crate) use command::{Decision, Move, Refusal};
 pub(crate) use event::{Event, EventKind};
 pub(crate) use log::{Action, BrokenLog, Entry, Game};

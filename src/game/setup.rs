@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Credentials, Digest, Secret};
+use super::{Credentials, Digest, Secret, TimeControl};
 use crate::engine::text::quote;
 use crate::engine::{Player, Position, Record};
 use crate::search::Level;
@@ -52,6 +52,7 @@ pub(crate) struct Plan {
     pub start: Position,
     pub seats: Vec<SeatPlan>,
     pub labels: Labels,
+    pub clock: Option<TimeControl>,
 }
 
 impl Plan {
@@ -72,7 +73,7 @@ impl Plan {
             }
         }
         check_labels(&labels)?;
-        Ok(Self { start, seats, labels })
+        Ok(Self { start, seats, labels, clock: None })
     }
 
     /// The game that a record tells of, with every seat the host's.
@@ -134,6 +135,8 @@ pub(crate) struct Setup {
     pub rules: u32,
     pub plan: Plan,
     pub created_ms: u64,
+    /// The play clock when the game was created; 0 for a game without a clock.
+    pub clock_ms: u64,
     pub salt: u64,
     pub host_token: Digest,
     pub seat_tokens: Vec<(Player, Digest)>,
@@ -146,6 +149,6 @@ impl Setup {
         let tokens = plan.start.players().zip(&credentials.seat_tokens);
         let seat_tokens = tokens.filter_map(|(player, token)| Some((player, Digest::of(token.as_ref()?)))).collect();
         let host_token = Digest::of(&credentials.host_token);
-        Self { rules: RULES_VERSION, plan, created_ms: now_ms, salt, host_token, seat_tokens, imported }
+        Self { rules: RULES_VERSION, plan, created_ms: now_ms, clock_ms: 0, salt, host_token, seat_tokens, imported }
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Controller, Entry, GameId, Setup};
-use crate::engine::{Cell, IllegalMove, Player, Position};
+use super::{Action, Clocks, Controller, Entry, GameId, Setup};
+use crate::engine::{Cell, Forfeit, IllegalMove, Player, Position};
 use crate::search::Level;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,7 @@ pub(crate) enum Status {
 pub(crate) enum OutReason {
     Eliminated,
     Resigned,
+    Forfeited(Forfeit),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +50,7 @@ pub(crate) struct GameState {
     pub ply: u32,
     pub last_sequence: u32,
     pub updated_ms: u64,
+    pub clocks: Option<Clocks>,
 }
 
 impl GameState {
@@ -61,7 +63,26 @@ impl GameState {
             out: None,
         });
         let (position, seats) = (setup.plan.start.clone(), Arc::new(seats.collect()));
-        Self { id, position, seats, ply: 0, last_sequence: 1, updated_ms: setup.created_ms, setup }
+        let updated_ms = setup.created_ms;
+        let mut state = Self { id, position, seats, ply: 0, last_sequence: 1, updated_ms, clocks: None, setup };
+        state.clocks =
+            state.setup.plan.clock.map(|control| Clocks::new(control, state.on_turn(), state.setup.clock_ms));
+        state
+    }
+
+    /// Who can move now: nobody while a seat is vacant, or once the game is over.
+    pub fn on_turn(&self) -> Option<Player> {
+        self.position.to_move().filter(|_| self.vacant_seat().is_none())
+    }
+
+    /// By player. Empty without a clock.
+    pub fn time_left_ms(&self) -> Vec<u32> {
+        self.clocks.iter().flat_map(|clocks| self.position.players().map(|player| clocks.left_ms(player))).collect()
+    }
+
+    /// When the player to move loses on time, by the play clock.
+    pub fn flag_ms(&self) -> Option<u64> {
+        self.clocks.as_ref()?.flag_ms()
     }
 
     pub fn status(&self) -> Status {
@@ -82,21 +103,16 @@ impl GameState {
 
     /// The level to play at, if it is the server's turn.
     pub fn engine_to_move(&self) -> Option<Level> {
-        match self.seats[self.position.to_move()?.index()].controller {
-            Controller::Engine(level) if self.vacant_seat().is_none() => Some(level),
+        match self.seats[self.on_turn()?.index()].controller {
+            Controller::Engine(level) => Some(level),
             _ => None,
         }
     }
 
-    /// From when the server has something to do here without being asked.
-    pub fn due_ms(&self) -> Option<u64> {
-        self.engine_to_move().map(|_| self.setup.created_ms)
-    }
-
     /// The entry that would come next. Its time never runs backwards, whatever the clock does.
-    pub fn next_entry(&self, action: Action, now_ms: u64) -> Entry {
+    pub fn next_entry(&self, action: Action, now_ms: u64, clock_ms: Option<u64>) -> Entry {
         let ply = self.ply + u32::from(matches!(action, Action::Move(..)));
-        Entry { sequence: self.last_sequence + 1, ply, at_ms: now_ms.max(self.updated_ms), action }
+        Entry { sequence: self.last_sequence + 1, ply, at_ms: now_ms.max(self.updated_ms), clock_ms, action }
     }
 
     pub fn apply(&mut self, entry: &Entry) -> Result<(), IllegalMove> {
@@ -117,7 +133,7 @@ impl GameState {
         let left_before = self.position.players_left();
         match entry.action {
             Action::Move(_, cell) => play(&mut self.position, cell)?,
-            Action::Resign(player) => self.position.resign(player)?,
+            Action::Resign(player) | Action::Forfeit(player, _) => self.position.resign(player)?,
             Action::Join(ref join) => {
                 let seat = Arc::make_mut(&mut self.seats).get_mut(join.player.index());
                 let seat = seat.ok_or(IllegalMove::NotPlaying { player: join.player })?;
@@ -130,10 +146,19 @@ impl GameState {
                 Arc::make_mut(&mut self.seats)[player.index()].out = Some(entry.action.out_reason());
             }
         }
-        // A resignation has no event of its own, only its PlayerOut.
-        let own_event = !matches!(entry.action, Action::Resign(_));
+        // A resignation or a forfeit has no event of its own, only its PlayerOut.
+        let own_event = !matches!(entry.action, Action::Resign(_) | Action::Forfeit(..));
         self.last_sequence += u32::from(own_event) + newly_out + u32::from(self.position.winner().is_some());
         (self.ply, self.updated_ms) = (entry.ply, entry.at_ms);
+        let next = self.on_turn();
+        match (&mut self.clocks, entry.clock_ms) {
+            (Some(clocks), Some(clock_ms)) => {
+                clocks.advance(clock_ms);
+                clocks.press(matches!(entry.action, Action::Move(..)), next);
+            }
+            (Some(clocks), None) => clocks.skip_to(next),
+            (None, _) => {}
+        }
         Ok(())
     }
 }

@@ -83,7 +83,8 @@ impl GameService for GameApi {
 
     async fn resign(&self, request: Request<pb::ResignRequest>) -> Reply<pb::ResignResponse> {
         let request = request.into_inner();
-        let state = self.0.resign(&parse::game_id(&request.game_id)?, parse::token(&request.token)).await?;
+        let fault = parse::fault(request.reason)?;
+        let state = self.0.resign(&parse::game_id(&request.game_id)?, parse::token(&request.token), fault).await?;
         reply(pb::ResignResponse { game: render::game(&state) })
     }
 

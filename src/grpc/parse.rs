@@ -8,8 +8,10 @@ use uuid::{Uuid, Variant, Version};
 use super::pb;
 use super::status::{Reason, invalid_field, invalid_position};
 use crate::engine::text::quote;
-use crate::engine::{Board, Cell, Player, Position, PositionParts, Preset, Record, Step, Topology, WaveDetail};
-use crate::game::{self, Controller, Digest, GameId, Plan, SeatPlan, Secret, check_labels};
+use crate::engine::{
+    Board, Cell, Forfeit, Player, Position, PositionParts, Preset, Record, Step, Topology, WaveDetail,
+};
+use crate::game::{self, Controller, Digest, GameId, Plan, SeatPlan, Secret, TimeControl, check_labels};
 use crate::search::{Level, Limits};
 use crate::service::Error;
 use crate::store::{GameKey, GameQuery};
@@ -115,12 +117,26 @@ fn search_time(time_ms: u32) -> Result<Duration> {
 }
 
 pub(super) fn plan(mut request: pb::NewGameRequest) -> Result<Plan> {
-    if request.clock.is_some_and(|clock| clock != pb::Clock::default()) {
-        return Err(Reason::NOT_SUPPORTED.status("this release has no clocks: leave clock out"));
-    }
     let start = starting_position(&mut request)?;
     let seats = request.seats.into_iter().enumerate().map(|(at, seat)| seat_plan(at, seat));
-    Ok(Plan::new(start, seats.collect::<Result<_>>()?, request.labels)?)
+    Ok(Plan { clock: clock(request.clock)?, ..Plan::new(start, seats.collect::<Result<_>>()?, request.labels)? })
+}
+
+/// An empty message is no clock.
+pub(super) fn clock(clock: Option<pb::Clock>) -> Result<Option<TimeControl>> {
+    let Some(clock) = clock.filter(|clock| *clock != pb::Clock::default()) else { return Ok(None) };
+    let pb::Clock { initial_ms, increment_ms, move_ms, lag_ms } = clock;
+    let lag_ms = lag_ms.unwrap_or(TimeControl::DEFAULT_LAG_MS);
+    Ok(Some(TimeControl { initial_ms, increment_ms, move_ms, lag_ms }.checked()?))
+}
+
+pub(super) fn fault(reason: i32) -> Result<Option<Forfeit>> {
+    match pb::OutReason::try_from(reason) {
+        Ok(pb::OutReason::Unspecified | pb::OutReason::Resigned) => Ok(None),
+        Ok(pb::OutReason::Crashed) => Ok(Some(Forfeit::Crashed)),
+        Ok(pb::OutReason::IllegalMove) => Ok(Some(Forfeit::IllegalMove)),
+        _ => Err(invalid_field("reason", "must be RESIGNED, CRASHED or ILLEGAL_MOVE: the server gives the others")),
+    }
 }
 
 fn starting_position(request: &mut pb::NewGameRequest) -> Result<Position> {

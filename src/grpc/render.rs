@@ -3,8 +3,8 @@
 use prost_types::Timestamp;
 
 use super::pb;
-use crate::engine::{Board, Cascade, Cell, Player, Position, PositionParts, Topology};
-use crate::game::{Controller, Event, EventKind, GameState, OutReason, Seat, Status};
+use crate::engine::{Board, Cascade, Cell, Forfeit, Player, Position, PositionParts, Topology};
+use crate::game::{Controller, Event, EventKind, GameState, OutReason, Seat, Status, TimeControl};
 use crate::store::Summary;
 
 /// Leaves room for the position within a default client's 4 MiB. Bursts alone take 3 MB at the very most.
@@ -58,7 +58,7 @@ pub(super) fn waves(board: &Board, cascade: &Cascade, with_effects: bool) -> Vec
     waves
 }
 
-fn timestamp(ms: u64) -> Option<Timestamp> {
+pub(super) fn timestamp(ms: u64) -> Option<Timestamp> {
     Some(Timestamp { seconds: (ms / 1000) as i64, nanos: (ms % 1000 * 1_000_000) as i32 })
 }
 
@@ -71,10 +71,14 @@ fn status(status: Status) -> i32 {
     .into()
 }
 
-fn out_reason(reason: OutReason) -> i32 {
+pub(super) fn out_reason(reason: OutReason) -> i32 {
     match reason {
         OutReason::Eliminated => pb::OutReason::Eliminated,
         OutReason::Resigned => pb::OutReason::Resigned,
+        OutReason::Forfeited(Forfeit::Timeout) => pb::OutReason::Timeout,
+        OutReason::Forfeited(Forfeit::Absent) => pb::OutReason::Absent,
+        OutReason::Forfeited(Forfeit::Crashed) => pb::OutReason::Crashed,
+        OutReason::Forfeited(Forfeit::IllegalMove) => pb::OutReason::IllegalMove,
     }
     .into()
 }
@@ -92,6 +96,10 @@ fn seats(seats: &[Seat]) -> Vec<pb::Seat> {
     seats.iter().map(seat).collect()
 }
 
+pub(super) fn clock(TimeControl { initial_ms, increment_ms, move_ms, lag_ms }: TimeControl) -> pb::Clock {
+    pb::Clock { initial_ms, increment_ms, move_ms, lag_ms: Some(lag_ms) }
+}
+
 pub(super) fn game(state: &GameState) -> Option<pb::Game> {
     Some(pb::Game {
         id: state.id.as_str().into(),
@@ -104,6 +112,8 @@ pub(super) fn game(state: &GameState) -> Option<pb::Game> {
         labels: state.setup.plan.labels.clone(),
         legal_moves: legal_moves(&state.position),
         create_time: timestamp(state.setup.created_ms),
+        clock: state.setup.plan.clock.map(clock),
+        time_left_ms: state.time_left_ms(),
         diagram: state.position.diagram(),
     })
 }
@@ -158,7 +168,12 @@ pub(super) fn event(event: Event, options: EventOptions) -> pb::Event {
         }),
         EventKind::GameEnded { winner } => Kind::GameEnded(pb::GameEnded { winner: winner.number() }),
     };
-    pb::Event { sequence: event.sequence, time: timestamp(event.at_ms), kind: Some(kind) }
+    pb::Event {
+        sequence: event.sequence,
+        time: timestamp(event.at_ms),
+        time_left_ms: event.time_left_ms,
+        kind: Some(kind),
+    }
 }
 
 #[cfg(test)]

@@ -29,6 +29,8 @@ pub(super) struct Slot {
     /// Held to change `content`, from the decision to the commit.
     pub writing: Arc<tokio::sync::Mutex<()>>,
     pub engine_is_playing: AtomicBool,
+    /// A write failed, and may have landed all the same.
+    pub in_doubt: AtomicBool,
     index: Weak<Mutex<Index>>,
 }
 
@@ -66,7 +68,7 @@ pub(super) struct Cache {
     recent: Mutex<Recent>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -86,6 +88,7 @@ impl Cache {
                 content: watch::Sender::new(None),
                 writing: Arc::default(),
                 engine_is_playing: AtomicBool::new(false),
+                in_doubt: AtomicBool::new(false),
                 index: Arc::downgrade(&self.index),
             });
             index.insert(id.clone(), Arc::downgrade(&slot));

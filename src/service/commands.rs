@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::create::secret_for;
 use super::{Error, Result, Service, offload};
-use crate::engine::Player;
-use crate::game::{Digest, GameId, GameState, JoinCode, Move, Secret};
+use crate::engine::{Forfeit, Player};
+use crate::game::{Digest, Game, GameId, GameState, JoinCode, Move, Secret};
 use crate::store::{GameKey, GameQuery, Summary};
 
 pub(crate) struct Joined {
@@ -16,25 +16,39 @@ pub(crate) struct Joined {
 
 impl Service {
     pub async fn game(self: &Arc<Self>, id: &GameId) -> Result<GameState> {
-        self.open(id).await?.read(|_, game| game.state().clone())
+        let state = self.open(id).await?.read(|_, game| game.state().clone())?;
+        Ok(self.as_of_now(state).await)
     }
 
     pub async fn play(self: &Arc<Self>, id: &GameId, request: Move) -> Result<GameState> {
         self.commit(self.open(id).await?, move |game| game.decide_move(&request)).await
     }
 
-    pub async fn resign(self: &Arc<Self>, id: &GameId, token: Option<Digest>) -> Result<GameState> {
-        self.commit(self.open(id).await?, move |game| game.decide_resign(token)).await
+    pub async fn resign(
+        self: &Arc<Self>,
+        id: &GameId,
+        token: Option<Digest>,
+        fault: Option<Forfeit>,
+    ) -> Result<GameState> {
+        let state = self.commit(self.open(id).await?, move |game| game.decide_resign(token, fault)).await?;
+        Ok(self.as_of_now(state).await)
     }
 
     pub async fn join(self: &Arc<Self>, code: &JoinCode, name: String, request_id: Option<Secret>) -> Result<Joined> {
-        let (id, player) = self.store.find_seat(code.digest()).await?.ok_or(Error::JoinCodeNotFound)?;
+        let (key, id, player) = self.store.find_seat(code.digest()).await?.ok_or(Error::JoinCodeNotFound)?;
         let slot = self.open(&id).await?;
+        // The game may be deleted, and another take its id, at any moment. Its key and its salt tell them apart.
+        let salt = slot.read(|found, game| (found == key).then(|| game.state().setup.salt))?;
+        let salt = salt.ok_or(Error::JoinCodeNotFound)?;
         // From the joiner's own secret, so the host cannot work it out.
-        let seat_token = secret_for(request_id).seat_token(slot.read(|_, game| game.state().setup.salt)?, player);
+        let seat_token = secret_for(request_id).seat_token(salt, player);
         let token = Digest::of(&seat_token);
-        let state = self.commit(slot, move |game| game.decide_join(player, &name, token)).await?;
-        Ok(Joined { state, player, seat_token })
+        let decide = move |game: &Game| match game.state().setup.salt == salt {
+            true => Ok(game.decide_join(player, &name, token)?),
+            false => Err(Error::JoinCodeNotFound),
+        };
+        let state = self.commit(slot, decide).await?;
+        Ok(Joined { state: self.as_of_now(state).await, player, seat_token })
     }
 
     pub async fn delete(self: &Arc<Self>, id: &GameId, token: Option<Digest>) -> Result<()> {

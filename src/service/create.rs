@@ -54,7 +54,8 @@ impl Service {
         let codes = plan.start.players().zip(&credentials.join_codes);
         let join_codes = codes.filter_map(|(player, code)| Some((player, code.as_ref()?.digest()))).collect();
         let (id, board) = (slot.id.clone(), plan.start.board().clone());
-        let setup = Setup::new(plan, &credentials, salt, steps.len(), now_ms());
+        let clock_ms = if plan.clock.is_some() { self.clock_ms().await? } else { 0 };
+        let setup = Setup { clock_ms, ..Setup::new(plan, &credentials, salt, steps.len(), now_ms()) };
         let game = offload(&board, move || Game::create(id, setup, &steps)).await??;
 
         let state = game.state().clone();

@@ -2,18 +2,23 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::cache::Slot;
-use super::{Error, Result, Service, now_ms};
+use super::{Error, Result, Service, offload};
 use crate::game::GameState;
 use crate::search::{Level, search};
 
 /// Further games wait for the sweep. A place lasts for one move, so that long games cannot keep the others out.
 pub(super) const MAX_GAMES_AT_ONCE: usize = 256;
+/// Games on a clock have places of their own, because they cannot wait behind games that have all day.
+pub(super) const MAX_TIMED_GAMES_AT_ONCE: usize = 4096;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
+const SWEEP_PAGE: u32 = 1024;
+/// The time for a seat whose clock cannot wait until a thread is free.
+const GLANCE: Duration = Duration::from_millis(1);
 
 fn engine_turn(slot: &Slot) -> Option<(GameState, Level)> {
     slot.read(|_, game| game.state().engine_to_move().map(|level| (game.state().clone(), level))).ok()?
@@ -22,9 +27,9 @@ fn engine_turn(slot: &Slot) -> Option<(GameState, Level)> {
 impl Service {
     /// Starts playing if it is the server's turn.
     pub(super) fn wake_engine(self: &Arc<Self>, slot: &Arc<Slot>) {
-        if engine_turn(slot).is_some()
-            && let Ok(permit) = self.engine_games.clone().try_acquire_owned()
-        {
+        let Some((state, _)) = engine_turn(slot) else { return };
+        let places = if state.clocks.is_some() { &self.timed_engine_games } else { &self.engine_games };
+        if let Ok(permit) = places.clone().try_acquire_owned() {
             self.start_engine(slot.clone(), permit);
         }
     }
@@ -32,16 +37,20 @@ impl Service {
     /// Finds the turns that nothing has started: after a restart, after the store failed, or among too many at once.
     pub(super) async fn sweep(self: Arc<Self>) {
         let sweeping = async {
+            let mut after = None;
             loop {
-                let due = self.store.due(now_ms(), 4 * MAX_GAMES_AT_ONCE as u32).await.unwrap_or_default();
-                for id in due {
+                let page = self.store.engine_turns(after, SWEEP_PAGE).await.unwrap_or_default();
+                after = page.last().filter(|_| page.len() == SWEEP_PAGE as usize).map(|(key, _)| *key);
+                for (_, id) in page {
                     let Ok(permit) = self.engine_games.clone().acquire_owned().await else { return };
                     match self.open(&id).await {
                         Ok(slot) => self.start_engine(slot, permit),
                         Err(error) => tracing::warn!(game = %id, %error, "cannot load a game that is due"),
                     }
                 }
-                tokio::time::sleep(SWEEP_INTERVAL).await;
+                if after.is_none() {
+                    tokio::time::sleep(SWEEP_INTERVAL).await;
+                }
             }
         };
         self.stopping.run_until_cancelled(sweeping).await;
@@ -70,10 +79,31 @@ impl Service {
             let (salt, sequence) = (state.setup.salt, state.last_sequence);
             // Games differ from one another, and a restart changes nothing.
             let limits = level.limits(salt.wrapping_add(sequence.into()));
-            let thread = self.engine_seats.reserve().await?;
-            let outcome = thread.run(move |abandoned| search(&state.position, limits, abandoned)).await??;
+            let GameState { position, clocks, .. } = self.as_of_now(state).await;
+            let choose = move |stop: &dyn Fn() -> bool| search(&position, limits, stop);
+            let outcome = self.think(clocks.map(|clocks| clocks.thinking_ms()), choose).await??;
             self.commit(slot.clone(), move |game| game.decide_engine_move(salt, sequence, outcome.cell)).await?;
         }
         Ok(())
+    }
+
+    /// Runs `choose` with a stop signal. The wait for a thread counts against `time_ms`, as it does on the clock.
+    async fn think<T: Send + 'static>(
+        &self,
+        time_ms: Option<u32>,
+        choose: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static,
+    ) -> Result<T> {
+        let Some(time_ms) = time_ms else { return self.engine_seats.reserve().await?.run(choose).await };
+        let end = Instant::now() + Duration::from_millis(time_ms.into());
+        match tokio::time::timeout_at(end.into(), self.engine_seats.reserve()).await {
+            Ok(thread) => thread?.run(move |abandoned| choose(&|| Instant::now() >= end || abandoned())).await,
+            Err(_) => {
+                let glance = move || {
+                    let end = Instant::now() + GLANCE;
+                    choose(&|| Instant::now() >= end)
+                };
+                offload::run(false, glance).await
+            }
+        }
     }
 }

@@ -1,17 +1,23 @@
 //! The one path by which a game is read from the store or added to.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use tracing::Instrument;
 
 use super::cache::{Loaded, Slot};
-use super::{Result, Service, now_ms, offload};
-use crate::game::{Action, Decision, Game, GameId, GameState, Refusal};
-use crate::store::{GameKey, Header, StoredGame};
+use super::{Error, Result, Service, now_ms, offload};
+use crate::engine::Forfeit;
+use crate::game::{Action, Decision, Entry, Game, GameId, GameState};
+use crate::store::{Due, GameKey, Header, StoreError, StoredGame};
+
+const RECHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 impl From<&GameState> for Header {
     fn from(state: &GameState) -> Self {
-        Self { standing: state.standing(), due_ms: state.due_ms() }
+        let due = Due { engine_turn: state.engine_to_move().is_some(), flag_ms: state.flag_ms() };
+        Self { standing: state.standing(), due }
     }
 }
 
@@ -25,7 +31,33 @@ impl Service {
                 self.reload(&slot).await?;
             }
         }
+        self.settle_doubt(&slot).await;
         Ok(slot)
+    }
+
+    /// Reads the game again if a failed write may have changed it. Says whether the doubt is gone.
+    async fn settle_doubt(self: &Arc<Self>, slot: &Arc<Slot>) -> bool {
+        if !slot.in_doubt.load(Ordering::SeqCst) {
+            return true;
+        }
+        let _writing = slot.writing.lock().await;
+        if slot.in_doubt.load(Ordering::SeqCst)
+            && !matches!(self.reload(slot).await, Err(Error::Store(StoreError::Unavailable(_))))
+        {
+            slot.in_doubt.store(false, Ordering::SeqCst);
+        }
+        !slot.in_doubt.load(Ordering::SeqCst)
+    }
+
+    /// Watchers make no further call that would settle it, so this keeps trying.
+    fn doubt(self: Arc<Self>, slot: Arc<Slot>) {
+        if slot.is_loaded() && !slot.in_doubt.swap(true, Ordering::SeqCst) {
+            tokio::spawn(async move {
+                while !self.stopping.is_cancelled() && !self.settle_doubt(&slot).await {
+                    tokio::time::sleep(RECHECK_INTERVAL).await;
+                }
+            });
+        }
     }
 
     /// The caller holds `slot.writing`.
@@ -58,44 +90,63 @@ impl Service {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let writing = slot.writing.clone().lock_owned().await;
-        let write = write(self.clone(), slot);
+        let (write, service) = (write(self.clone(), slot.clone()), self.clone());
         let task = async move {
             let _writing = writing;
-            write.await
+            let result = write.await;
+            if matches!(result, Err(Error::Store(StoreError::Unavailable(_)))) {
+                service.doubt(slot);
+            }
+            result
         };
         tokio::spawn(task.in_current_span()).await?
     }
 
-    /// Does what `decide` says, and returns the state to answer with.
-    pub(super) async fn commit(
+    /// Does what `decide` says, and returns the state to answer with. A flag that has fallen is entered first, by the
+    /// same reading of the clock, so a move that races it has one outcome.
+    pub(super) async fn commit<E: Into<Error>>(
         self: &Arc<Self>,
         slot: Arc<Slot>,
-        decide: impl Fn(&Game) -> Result<Decision, Refusal> + Send + Sync + 'static,
+        decide: impl Fn(&Game) -> Result<Decision, E> + Send + Sync + 'static,
     ) -> Result<GameState> {
         self.exclusively(slot, |service, slot| async move {
             loop {
-                let (key, decision) = slot.read(|key, game| (key, decide(game)))?;
-                match decision? {
-                    Decision::Done { length } => return state_after(&slot, length).await,
-                    Decision::Append(action) => match service.append(&slot, key, action).await? {
-                        Some(state) => return Ok(state),
-                        // A write that seemed to fail has landed after all.
-                        None => service.reload(&slot).await?,
+                let (key, state) = slot.read(|key, game| (key, game.state().clone()))?;
+                let is_timed = state.clocks.is_some() && state.position.winner().is_none();
+                let clock_ms = if is_timed { Some(service.clock_ms().await?) } else { None };
+                let is_late = state.flag_ms().is_some_and(|flag_ms| Some(flag_ms) <= clock_ms);
+                let action = match state.on_turn() {
+                    Some(player) if is_late => Action::Forfeit(player, Forfeit::Timeout),
+                    _ => match slot.read(|_, game| decide(game).map_err(Into::into))?? {
+                        Decision::Done { length } => return state_after(&slot, length).await,
+                        Decision::Append(action) => action,
                     },
+                };
+                let entry = state.next_entry(action, now_ms(), clock_ms);
+                match service.append(&slot, key, state, entry).await? {
+                    Some(_) if is_late => {}
+                    Some(state) => return Ok(state),
+                    // A write that seemed to fail has landed after all.
+                    None => service.reload(&slot).await?,
                 }
             }
         })
         .await
     }
 
-    async fn append(self: &Arc<Self>, slot: &Arc<Slot>, key: GameKey, action: Action) -> Result<Option<GameState>> {
-        let mut state = slot.read(|_, game| game.state().clone())?;
-        let (entry, old_header) = (state.next_entry(action, now_ms()), Header::from(&state));
-        let board = state.position.board().clone();
+    async fn append(
+        self: &Arc<Self>,
+        slot: &Arc<Slot>,
+        key: GameKey,
+        mut state: GameState,
+        entry: Entry,
+    ) -> Result<Option<GameState>> {
+        let (old, board) = (Header::from(&state), state.position.board().clone());
         let (entry, state) = offload(&board, move || state.apply(&entry).map(|()| (entry, state))).await??;
 
-        let header = Some(Header::from(&state)).filter(|header| *header != old_header);
-        if !self.store.append(key, entry.clone(), header).await? {
+        let Header { standing, due } = Header::from(&state);
+        let (standing, due) = ((standing != old.standing).then_some(standing), (due != old.due).then_some(due));
+        if !self.store.append(key, entry.clone(), standing, due).await? {
             return Ok(None);
         }
         self.publish(slot, |content| {
@@ -109,7 +160,10 @@ impl Service {
 
 /// The game as it was after `length` entries.
 pub(super) async fn state_after(slot: &Slot, length: usize) -> Result<GameState> {
-    let (state, entries) = slot.read(|_, game| game.history(length))?;
+    replay(slot.read(|_, game| game.history(length))?).await
+}
+
+pub(super) async fn replay((state, entries): (GameState, Vec<Entry>)) -> Result<GameState> {
     let board = state.position.board().clone();
     offload(&board, move || state.replay(&entries)).await
 }

@@ -9,6 +9,7 @@ mod log;
 mod offload;
 mod pool;
 mod suggest;
+mod timekeeper;
 mod watch;
 
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use cache::Cache;
 pub(crate) use error::{Error, Result};
 pub(crate) use offload::{offload, offload_batch, offload_text};
 use pool::SearchPool;
+use timekeeper::PlayClock;
 pub(crate) use watch::{Update, Watcher};
 
 #[derive(Clone, Debug)]
@@ -43,6 +45,8 @@ pub(crate) struct Service {
     /// Separate, so that long suggestions never hold up a game.
     engine_seats: SearchPool,
     engine_games: Arc<Semaphore>,
+    timed_engine_games: Arc<Semaphore>,
+    play_clock: PlayClock,
     stopping: CancellationToken,
 }
 
@@ -55,10 +59,13 @@ impl Service {
             suggestion_places: Semaphore::new(config.search_threads + config.search_queue),
             engine_seats: SearchPool::new("engine-seat", config.search_threads)?,
             engine_games: Arc::new(Semaphore::new(engine_seats::MAX_GAMES_AT_ONCE)),
+            timed_engine_games: Arc::new(Semaphore::new(engine_seats::MAX_TIMED_GAMES_AT_ONCE)),
+            play_clock: PlayClock::default(),
             stopping: CancellationToken::new(),
             config,
         });
         tokio::spawn(service.clone().sweep());
+        tokio::spawn(service.clone().keep_time());
         Ok(service)
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tokio::sync::watch;
 
 use super::cache::{Loaded, Slot};
-use super::log::state_after;
+use super::log::replay;
 use super::{Error, Result, Service, offload};
 use crate::engine::WaveDetail;
 use crate::game::{Entry, Event, GameId, GameState};
@@ -36,11 +36,15 @@ pub(crate) struct Watcher {
 impl Service {
     pub async fn watch(self: &Arc<Self>, id: &GameId, after: u32, detail: WaveDetail) -> Result<Watcher> {
         let slot = self.open(id).await?;
-        let (key, last, length) = slot.read(|key, game| (key, game.state().last_sequence, game.length_at(after)))?;
+        // In one read, because the game may be deleted and another take its id at any moment.
+        let (key, last, length, history) = slot.read(|key, game| {
+            let length = game.length_at(after);
+            (key, game.state().last_sequence, length, game.history(length))
+        })?;
         if after > last {
             return Err(Error::SequenceAhead { after, last });
         }
-        let cursor = state_after(&slot, length).await?;
+        let cursor = replay(history).await?;
         let unsent = (after == 0).then(|| cursor.started_event()).into_iter().collect();
         let changes = slot.content.subscribe();
         Ok(Watcher { service: self.clone(), _slot: slot, changes, key, cursor, length, unsent, after, detail })

@@ -25,10 +25,17 @@ pub(crate) enum StoreError {
 pub(crate) type StoreResult<T> = Result<T, StoreError>;
 
 /// What is derived from a game's log and kept beside it, so that queries need no replay.
-#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Header {
     pub standing: Standing,
-    pub due_ms: Option<u64>,
+    pub due: Due,
+}
+
+/// What the server has to do in a game without being asked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Due {
+    pub engine_turn: bool,
+    /// By the play clock.
+    pub flag_ms: Option<u64>,
 }
 
 pub(crate) struct NewGame {
@@ -67,8 +74,15 @@ pub(crate) trait Store: Send + Sync {
     /// `None` if the id is taken.
     async fn create(&self, game: NewGame) -> StoreResult<Option<GameKey>>;
 
-    /// `false`, and no change, if the entry's sequence is taken or the game is gone. `header` is given if it changed.
-    async fn append(&self, key: GameKey, entry: Entry, header: Option<Header>) -> StoreResult<bool>;
+    /// `false`, and no change, if the entry's sequence is taken or the game is gone. The parts of the header are
+    /// given if they changed.
+    async fn append(
+        &self,
+        key: GameKey,
+        entry: Entry,
+        standing: Option<Standing>,
+        due: Option<Due>,
+    ) -> StoreResult<bool>;
 
     async fn delete(&self, key: GameKey) -> StoreResult<()>;
 
@@ -77,10 +91,17 @@ pub(crate) trait Store: Send + Sync {
     /// Newest first.
     async fn list(&self, query: GameQuery) -> StoreResult<Vec<Summary>>;
 
-    async fn find_seat(&self, join_code: Digest) -> StoreResult<Option<(GameId, Player)>>;
+    async fn find_seat(&self, join_code: Digest) -> StoreResult<Option<(GameKey, GameId, Player)>>;
 
-    /// The games that the server has something to do in by `now_ms`, longest overdue first.
-    async fn due(&self, now_ms: u64, limit: u32) -> StoreResult<Vec<GameId>>;
+    /// The games in which it is the server's turn, in order of their keys.
+    async fn engine_turns(&self, after: Option<GameKey>, limit: u32) -> StoreResult<Vec<(GameKey, GameId)>>;
+
+    /// The games whose clocks run, each with when its flag falls, soonest first.
+    async fn next_flags(&self, limit: u32) -> StoreResult<Vec<(GameId, u64)>>;
+
+    /// Records that a server is alive, and returns the play clock. That gains the time since the beat before, unless
+    /// it is more than `longest_gap_ms` or no server can have been running in between.
+    async fn beat(&self, now_ms: u64, longest_gap_ms: u64) -> StoreResult<u64>;
 
     /// Finishes what is queued and lets go of the database.
     async fn close(&self);

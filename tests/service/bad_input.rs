@@ -163,11 +163,3 @@ async fn bad_fields_of_other_calls() {
     server.refuses_naming(ListGamesRequest { status: 99, ..default() }, INVALID_FIELD, "status").await;
     server.refuses_naming(ListGamesRequest { page_token: "2".into(), ..default() }, INVALID_FIELD, "page_token").await;
 }
-
-#[tokio::test]
-async fn a_clock_is_refused_rather_than_ignored() {
-    let server = Server::in_memory().await;
-    let clock = Some(Clock { initial_ms: 60_000, increment_ms: 0 });
-
-    server.refuses_naming(NewGameRequest { clock, ..default() }, NOT_SUPPORTED, "clock").await;
-}

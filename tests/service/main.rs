@@ -6,6 +6,7 @@ mod harness;
 
 mod bad_input;
 mod cascades;
+mod clocks;
 mod deleting;
 mod engine_seats;
 mod engine_service;

@@ -64,3 +64,18 @@ async fn a_damaged_log_spoils_only_its_own_game() {
     assert_refused(server.call(damaged.host_move((1, 1))).await, INTERNAL_ERROR);
     server.ok(sound.host_move((1, 1))).await;
 }
+
+#[tokio::test]
+async fn a_write_that_failed_and_landed_all_the_same_reaches_watchers() {
+    let server = Server::on_disk().await;
+    let table = server.create(game("3x3")).await;
+    let mut watcher = server.ok(watch(&table)).await;
+    meddle(&server, "ALTER TABLE entries RENAME TO mislaid");
+    assert_refused(server.call(table.host_move((0, 0))).await, STORE_UNAVAILABLE);
+
+    let landed = r#"INSERT INTO mislaid VALUES (1, 2, 1, 0, NULL, '{"move":[1,[0,0]]}')"#;
+    meddle(&server, &format!("{landed}; ALTER TABLE mislaid RENAME TO entries"));
+
+    assert_eq!(outline(&watcher.take(2).await), ["started", "1 plays (0, 0)"]);
+    assert_eq!(server.get(&table).await.ply, Some(1));
+}

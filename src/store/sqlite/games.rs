@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::engine::Player;
-use crate::game::{Digest, Entry, GameId, Setup, Status};
-use crate::store::{GameKey, GameQuery, Header, NewGame, StoredGame, Summary};
+use crate::game::{Digest, Entry, GameId, Setup, Standing, Status};
+use crate::store::{Due, GameKey, GameQuery, Header, NewGame, StoredGame, Summary};
 
-struct Json<T>(T);
+pub(super) struct Json<T>(pub T);
 
 impl<T: Serialize> ToSql for Json<T> {
     fn to_sql(&self, parameter: Assign<'_>) -> Result<()> {
@@ -36,7 +36,7 @@ impl FromSql for Player {
     }
 }
 
-fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
+pub(super) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
     row.get(column).map(|Json(value)| value)
 }
 
@@ -49,10 +49,11 @@ fn status_name(status: Status) -> &'static str {
 }
 
 pub(super) fn create(db: &Connection, game: &NewGame) -> Result<Option<GameKey>> {
-    let Header { standing, due_ms } = &game.header;
-    let sql = "INSERT INTO games (id, status, due_ms, standing, setup) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
-    let due_ms = due_ms.map(u64::cast_signed);
-    let row = params![game.id.as_str(), status_name(standing.status), due_ms, Json(standing), Json(&game.setup)];
+    let Header { standing, due } = &game.header;
+    let sql = "INSERT INTO games (id, status, engine_turn, flag_ms, standing, setup) VALUES (?, ?, ?, ?, ?, ?)
+               ON CONFLICT DO NOTHING";
+    let (status, flag_ms) = (status_name(standing.status), due.flag_ms.map(u64::cast_signed));
+    let row = params![game.id.as_str(), status, due.engine_turn, flag_ms, Json(standing), Json(&game.setup)];
     if db.prepare_cached(sql)?.execute(row)? == 0 {
         return Ok(None);
     }
@@ -68,18 +69,29 @@ pub(super) fn create(db: &Connection, game: &NewGame) -> Result<Option<GameKey>>
 }
 
 fn insert_entry(db: &Connection, key: GameKey, entry: &Entry) -> Result<()> {
-    let row = (key.0, entry.sequence, entry.ply, entry.at_ms.cast_signed(), Json(&entry.action));
-    db.prepare_cached("INSERT INTO entries VALUES (?, ?, ?, ?, ?)")?.execute(row).map(drop)
+    let clock_ms = entry.clock_ms.map(u64::cast_signed);
+    let row = (key.0, entry.sequence, entry.ply, entry.at_ms.cast_signed(), clock_ms, Json(&entry.action));
+    db.prepare_cached("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)")?.execute(row).map(drop)
 }
 
-pub(super) fn append(db: &Connection, key: GameKey, entry: &Entry, header: Option<&Header>) -> Result<bool> {
+pub(super) fn append(
+    db: &Connection,
+    key: GameKey,
+    entry: &Entry,
+    standing: Option<&Standing>,
+    due: Option<Due>,
+) -> Result<bool> {
     match insert_entry(db, key, entry) {
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) => return Ok(false),
         inserted => inserted?,
     }
-    if let Some(Header { standing, due_ms }) = header {
-        let row = (status_name(standing.status), due_ms.map(u64::cast_signed), Json(standing), key.0);
-        db.prepare_cached("UPDATE games SET status = ?, due_ms = ?, standing = ? WHERE key = ?")?.execute(row)?;
+    if let Some(standing) = standing {
+        let row = (status_name(standing.status), Json(standing), key.0);
+        db.prepare_cached("UPDATE games SET status = ?, standing = ? WHERE key = ?")?.execute(row)?;
+    }
+    if let Some(due) = due {
+        let row = (due.engine_turn, due.flag_ms.map(u64::cast_signed), key.0);
+        db.prepare_cached("UPDATE games SET engine_turn = ?, flag_ms = ? WHERE key = ?")?.execute(row)?;
     }
     Ok(true)
 }
@@ -92,10 +104,12 @@ pub(super) fn load(db: &Connection, id: &GameId) -> Result<Option<StoredGame>> {
     let mut find = db.prepare_cached("SELECT key, setup FROM games WHERE id = ?")?;
     let found = find.query_one([id.as_str()], |row| Ok((GameKey(row.get(0)?), json(row, 1)?))).optional()?;
     let Some((key, setup)) = found else { return Ok(None) };
-    let mut read = db.prepare_cached("SELECT sequence, ply, at_ms, action FROM entries WHERE game = ? ORDER BY 1")?;
+    let mut read =
+        db.prepare_cached("SELECT sequence, ply, at_ms, clock_ms, action FROM entries WHERE game = ? ORDER BY 1")?;
     let entries = read.query_map([key.0], |row| {
         let at_ms = row.get::<_, i64>(2)?.cast_unsigned();
-        Ok(Entry { sequence: row.get(0)?, ply: row.get(1)?, at_ms, action: json(row, 3)? })
+        let clock_ms = row.get::<_, Option<i64>>(3)?.map(i64::cast_unsigned);
+        Ok(Entry { sequence: row.get(0)?, ply: row.get(1)?, at_ms, clock_ms, action: json(row, 4)? })
     })?;
     Ok(Some(StoredGame { key, setup, log: entries.collect::<Result<_>>()? }))
 }
@@ -145,12 +159,28 @@ fn summary(row: &Row<'_>) -> Result<Summary> {
     })
 }
 
-pub(super) fn find_seat(db: &Connection, join_code: Digest) -> Result<Option<(GameId, Player)>> {
-    let mut find = db.prepare_cached("SELECT id, player FROM join_codes JOIN games ON key = game WHERE digest = ?")?;
-    find.query_one([join_code.0], |row| Ok((row.get(0)?, row.get(1)?))).optional()
+pub(super) fn find_seat(db: &Connection, join_code: Digest) -> Result<Option<(GameKey, GameId, Player)>> {
+    let sql = "SELECT key, id, player FROM join_codes JOIN games ON key = game WHERE digest = ?";
+    let seat = |row: &Row<'_>| Ok((GameKey(row.get(0)?), row.get(1)?, row.get(2)?));
+    db.prepare_cached(sql)?.query_one([join_code.0], seat).optional()
 }
 
-pub(super) fn due(db: &Connection, now_ms: u64, limit: u32) -> Result<Vec<GameId>> {
-    let mut find = db.prepare_cached("SELECT id FROM games WHERE due_ms <= ? ORDER BY due_ms LIMIT ?")?;
-    find.query_map((now_ms.cast_signed(), limit), |row| row.get(0))?.collect()
+pub(super) fn engine_turns(db: &Connection, after: Option<GameKey>, limit: u32) -> Result<Vec<(GameKey, GameId)>> {
+    let mut find = db.prepare_cached("SELECT key, id FROM games WHERE engine_turn AND key > ? ORDER BY key LIMIT ?")?;
+    find.query_map((after.map_or(0, |key| key.0), limit), |row| Ok((GameKey(row.get(0)?), row.get(1)?)))?.collect()
+}
+
+pub(super) fn next_flags(db: &Connection, limit: u32) -> Result<Vec<(GameId, u64)>> {
+    let sql = "SELECT id, flag_ms FROM games WHERE flag_ms IS NOT NULL ORDER BY flag_ms LIMIT ?";
+    db.prepare_cached(sql)?
+        .query_map([limit], |row| Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned())))?
+        .collect()
+}
+
+pub(super) fn beat(db: &Connection, now_ms: u64, longest_gap_ms: u64) -> Result<u64> {
+    let sql =
+        "UPDATE play_clock SET beat_ms = ?1, clock_ms = clock_ms + iif(?1 - beat_ms BETWEEN 0 AND ?2, ?1 - beat_ms, 0)
+               RETURNING clock_ms";
+    let times = (now_ms.cast_signed(), longest_gap_ms.cast_signed());
+    db.prepare_cached(sql)?.query_one(times, |row| row.get(0)).map(i64::cast_unsigned)
 }

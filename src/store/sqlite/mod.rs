@@ -6,13 +6,14 @@ mod worker;
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use rusqlite::TransactionBehavior;
 
-use super::{GameKey, GameQuery, Header, NewGame, Store, StoreResult, StoredGame, Summary};
+use super::{Due, GameKey, GameQuery, NewGame, Store, StoreResult, StoredGame, Summary};
 use crate::engine::Player;
-use crate::game::{Digest, Entry, GameId};
+use crate::game::{Digest, Entry, GameId, Standing};
 use open::OpenError;
 use worker::Worker;
 
@@ -20,6 +21,7 @@ pub(crate) struct SqliteStore {
     writer: Worker,
     /// Has a connection of its own where it can, so that reads never wait for the disk to sync.
     reader: Worker,
+    has_beaten: AtomicBool,
     _lock: Option<File>,
 }
 
@@ -30,13 +32,14 @@ impl SqliteStore {
         Ok(Self {
             reader: Worker::spawn("store-reader", open::for_reading(path)?, TransactionBehavior::Deferred)?,
             writer: Worker::spawn("store-writer", writer, TransactionBehavior::Immediate)?,
+            has_beaten: AtomicBool::new(false),
             _lock: Some(lock),
         })
     }
 
     pub fn in_memory() -> Result<Self, OpenError> {
         let writer = Worker::spawn("store", open::in_memory()?, TransactionBehavior::Deferred)?;
-        Ok(Self { reader: writer.clone(), writer, _lock: None })
+        Ok(Self { reader: writer.clone(), writer, has_beaten: AtomicBool::new(false), _lock: None })
     }
 }
 
@@ -46,8 +49,14 @@ impl Store for SqliteStore {
         self.writer.run(move |db| games::create(db, &game)).await
     }
 
-    async fn append(&self, key: GameKey, entry: Entry, header: Option<Header>) -> StoreResult<bool> {
-        self.writer.run(move |db| games::append(db, key, &entry, header.as_ref())).await
+    async fn append(
+        &self,
+        key: GameKey,
+        entry: Entry,
+        standing: Option<Standing>,
+        due: Option<Due>,
+    ) -> StoreResult<bool> {
+        self.writer.run(move |db| games::append(db, key, &entry, standing.as_ref(), due)).await
     }
 
     async fn delete(&self, key: GameKey) -> StoreResult<()> {
@@ -62,12 +71,22 @@ impl Store for SqliteStore {
         self.reader.run(move |db| games::list(db, &query)).await
     }
 
-    async fn find_seat(&self, join_code: Digest) -> StoreResult<Option<(GameId, Player)>> {
+    async fn find_seat(&self, join_code: Digest) -> StoreResult<Option<(GameKey, GameId, Player)>> {
         self.reader.run(move |db| games::find_seat(db, join_code)).await
     }
 
-    async fn due(&self, now_ms: u64, limit: u32) -> StoreResult<Vec<GameId>> {
-        self.reader.run(move |db| games::due(db, now_ms, limit)).await
+    async fn engine_turns(&self, after: Option<GameKey>, limit: u32) -> StoreResult<Vec<(GameKey, GameId)>> {
+        self.reader.run(move |db| games::engine_turns(db, after, limit)).await
+    }
+
+    async fn next_flags(&self, limit: u32) -> StoreResult<Vec<(GameId, u64)>> {
+        self.reader.run(move |db| games::next_flags(db, limit)).await
+    }
+
+    async fn beat(&self, now_ms: u64, longest_gap_ms: u64) -> StoreResult<u64> {
+        // A file has one server, so the time before its first beat was an outage however short.
+        let longest_gap_ms = if self.has_beaten.swap(true, Ordering::Relaxed) { longest_gap_ms } else { 0 };
+        self.writer.run(move |db| games::beat(db, now_ms, longest_gap_ms)).await
     }
 
     async fn close(&self) {

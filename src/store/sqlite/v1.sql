@@ -1,20 +1,23 @@
 CREATE TABLE games (
-    key      INTEGER PRIMARY KEY AUTOINCREMENT,
-    id       TEXT NOT NULL UNIQUE,
-    -- These three are derived from the log, for queries.
-    status   TEXT NOT NULL,
-    due_ms   INTEGER,
-    standing TEXT NOT NULL,
-    setup    TEXT NOT NULL
+    key         INTEGER PRIMARY KEY AUTOINCREMENT,
+    id          TEXT NOT NULL UNIQUE,
+    -- These four are derived from the log, for queries.
+    status      TEXT NOT NULL,
+    engine_turn INTEGER NOT NULL,
+    flag_ms     INTEGER,
+    standing    TEXT NOT NULL,
+    setup       TEXT NOT NULL
 ) STRICT;
 CREATE INDEX games_by_status ON games (status, key);
-CREATE INDEX games_by_due ON games (due_ms) WHERE due_ms IS NOT NULL;
+CREATE INDEX games_by_engine_turn ON games (key) WHERE engine_turn;
+CREATE INDEX games_by_flag ON games (flag_ms) WHERE flag_ms IS NOT NULL;
 
 CREATE TABLE entries (
     game     INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
     sequence INTEGER NOT NULL,
     ply      INTEGER NOT NULL,
     at_ms    INTEGER NOT NULL,
+    clock_ms INTEGER,
     action   TEXT NOT NULL,
     PRIMARY KEY (game, sequence)
 ) STRICT, WITHOUT ROWID;
@@ -33,3 +36,10 @@ CREATE TABLE join_codes (
     digest BLOB NOT NULL UNIQUE,
     PRIMARY KEY (game, player)
 ) STRICT, WITHOUT ROWID;
+
+-- One row: when a server last said that it was alive, and what the play clock read then.
+CREATE TABLE play_clock (
+    beat_ms  INTEGER NOT NULL,
+    clock_ms INTEGER NOT NULL
+) STRICT;
+INSERT INTO play_clock VALUES (0, 0);

@@ -44,7 +44,7 @@ impl Table {
     }
 
     pub fn resign_with(&self, token: &str) -> ResignRequest {
-        ResignRequest { game_id: self.id.clone(), token: token.into() }
+        ResignRequest { game_id: self.id.clone(), token: token.into(), ..default() }
     }
 
     pub fn resign(&self, player: usize) -> ResignRequest {

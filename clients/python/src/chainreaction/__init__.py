@@ -4,12 +4,13 @@ from chainreaction import errors, events
 from chainreaction._blocking import Client, Game
 from chainreaction._local_server import local_server
 from chainreaction._position import Board, Cell, Position
-from chainreaction._values import Description, GameState, GameSummary, MoveResult, Seat, Suggestion, Turn, Wave
+from chainreaction._values import Clock, Description, GameState, GameSummary, MoveResult, Seat, Suggestion, Turn, Wave
 
 __all__ = [
     "Board",
     "Cell",
     "Client",
+    "Clock",
     "Description",
     "Game",
     "GameState",

@@ -12,7 +12,7 @@ from chainreaction._game import GameBase
 from chainreaction._position import Cell, Position, Topology
 from chainreaction._search import suggest_move
 from chainreaction._transport import Transport
-from chainreaction._values import Description, GameSummary, MoveResult, Seat, Status, Suggestion
+from chainreaction._values import Clock, Description, GameSummary, MoveResult, Seat, Status, Suggestion
 from chainreaction.v1 import engine_service_pb2 as engine_pb
 from chainreaction.v1 import game_service_pb2 as pb
 
@@ -49,6 +49,7 @@ class ClientBase(Generic[G]):
         players: int | None = None,
         seats: Iterable[Seat] = (),
         labels: Mapping[str, str] | None = None,
+        clock: Clock | None = None,
     ) -> G:
         """Creates a game on a board, a preset, or a `start` position or notation: by default 9x6, for two.
 
@@ -64,6 +65,7 @@ class ClientBase(Generic[G]):
             players=players,
             seats=map(_encode.seat, seats),
             labels=labels,
+            clock=_encode.clock(clock),
             request_id=str(uuid4()),
         )
         created = await self._connection.call(request, pb.NewGameResponse)

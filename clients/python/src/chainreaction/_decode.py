@@ -9,6 +9,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from chainreaction import events
 from chainreaction._position import Board, Cell, Grid, Position, Topology
 from chainreaction._values import (
+    Clock,
     Description,
     GameState,
     GameSummary,
@@ -41,6 +42,10 @@ _SEAT_KINDS: Mapping[int, SeatKind] = {
 _OUT_REASONS: Mapping[int, OutReason] = {
     game_pb2.OUT_REASON_ELIMINATED: "eliminated",
     game_pb2.OUT_REASON_RESIGNED: "resigned",
+    game_pb2.OUT_REASON_TIMEOUT: "timeout",
+    game_pb2.OUT_REASON_ABSENT: "absent",
+    game_pb2.OUT_REASON_CRASHED: "crashed",
+    game_pb2.OUT_REASON_ILLEGAL_MOVE: "illegal_move",
 }
 
 
@@ -50,7 +55,16 @@ def game_state(message: game_pb2.Game) -> GameState:
         **_described_position(message),
         winner=message.position.winner or None,
         last_sequence=message.last_sequence,
+        clock=clock(message.clock) if message.HasField("clock") else None,
+        time_left=_seconds(message.time_left_ms),
     )
+
+
+def clock(message: game_pb2.Clock) -> Clock:
+    initial, increment, per_move, lag = _seconds(
+        (message.initial_ms, message.increment_ms, message.move_ms, message.lag_ms)
+    )
+    return Clock(initial=initial, increment=increment, per_move=per_move, lag=lag)
 
 
 def game_summary(message: game_pb2.GameSummary) -> GameSummary:
@@ -87,6 +101,7 @@ def by_player(secrets: Iterable[str]) -> dict[int, str]:
 def event(message: event_pb2.Event, cols: int) -> events.Event | None:
     """Returns None for a kind that a newer server has added."""
     stamp: dict[str, Any] = {"sequence": message.sequence, "time": _time(message.time)}
+    stamp["time_left"] = _seconds(message.time_left_ms)
     match message.WhichOneof("kind"):
         case "game_started":
             started = message.game_started
@@ -193,6 +208,10 @@ def _cells(indices: Iterable[int], cols: int) -> tuple[Cell, ...]:
 
 def _cell(message: position_pb2.Cell) -> Cell:
     return Cell(message.row, message.col)
+
+
+def _seconds(milliseconds: Iterable[int]) -> tuple[float, ...]:
+    return tuple(ms / 1000 for ms in milliseconds)
 
 
 def _time(message: Timestamp) -> datetime:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from chainreaction._position import Board, Grid, Position
-from chainreaction._values import Seat
+from chainreaction._values import Clock, Seat
 from chainreaction.errors import InvalidCellError, InvalidFieldError, InvalidPositionError
 from chainreaction.v1 import game_pb2, position_pb2
 
@@ -73,6 +73,26 @@ def level(value: int | None) -> int | None:
 def seat(value: Seat) -> game_pb2.Seat:
     kind = _enum("SEAT_KIND_", game_pb2.SeatKind.keys(), value.kind)
     return game_pb2.Seat(name=value.name, kind=kind, level=level(value.level))
+
+
+def milliseconds(field: str, seconds: float) -> int:
+    if seconds != 0 and not 0.001 <= seconds < 2**32 / 1000:
+        raise InvalidFieldError(f"{field} cannot be {seconds!r} seconds", {"field": field})
+    return round(seconds * 1000)
+
+
+def clock(value: Clock | None) -> game_pb2.Clock | None:
+    if value is None:
+        return None
+    # On the wire an empty clock means none, which would pass in silence.
+    if not (value.initial or value.per_move):
+        raise InvalidFieldError("a clock needs initial or per_move", {"field": "clock"})
+    return game_pb2.Clock(
+        initial_ms=milliseconds("clock.initial", value.initial),
+        increment_ms=milliseconds("clock.increment", value.increment),
+        move_ms=milliseconds("clock.per_move", value.per_move),
+        lag_ms=None if value.lag is None else milliseconds("clock.lag", value.lag),
+    )
 
 
 def _flatten(name: str, grid: Grid, shape: Board) -> Iterable[int]:

@@ -213,7 +213,12 @@ class GameBase:
         if state.status != "running" or player is None or player not in self.own_players:
             return None
         return Turn(
-            game_id=state.id, ply=state.ply, player=player, position=state.position, legal_moves=state.legal_moves
+            game_id=state.id,
+            ply=state.ply,
+            player=player,
+            position=state.position,
+            legal_moves=state.legal_moves,
+            time_left=state.time_left[player - 1] if state.time_left else None,
         )
 
     def _own_players_in(self) -> list[int]:

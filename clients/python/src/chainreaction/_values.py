@@ -10,7 +10,7 @@ from chainreaction._position import Board, Cell, Grid, Position
 # "unknown" stands for any value that a newer server has added.
 Status = Literal["waiting", "running", "finished", "unknown"]
 SeatKind = Literal["host", "open", "engine", "unknown"]
-OutReason = Literal["eliminated", "resigned", "unknown"]
+OutReason = Literal["eliminated", "resigned", "timeout", "absent", "crashed", "illegal_move", "unknown"]
 
 
 class Labels(Mapping[str, str]):
@@ -51,6 +51,17 @@ class Seat:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Clock:
+    """A time control in seconds: `Clock(initial=60, increment=1)`, or `Clock(per_move=0.5)`."""
+
+    initial: float = 0
+    increment: float = 0
+    per_move: float = 0
+    lag: float | None = None
+    """How long after the time has run out a move is still taken: 0.1 if left out."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class _GameFacts:
     id: str
     status: Status
@@ -71,6 +82,9 @@ class GameState(_GameFacts):
     legal_moves: tuple[Cell, ...]
     last_sequence: int
     """The newest event that this state includes: `game.events(after=...)` follows on from it."""
+    clock: Clock | None = None
+    time_left: tuple[float, ...] = ()
+    """Each player's seconds when this state was read; empty without a clock."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -16,6 +16,8 @@ class Event:
     sequence: int
     """From 1, within a game."""
     time: datetime
+    time_left: tuple[float, ...] = ()
+    """Each player's seconds straight after this event; empty without a clock."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

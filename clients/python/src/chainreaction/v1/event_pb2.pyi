@@ -9,13 +9,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("sequence", "game_started", "move_played", "player_out", "game_ended", "seat_taken", "time")
+    __slots__ = ("sequence", "game_started", "move_played", "player_out", "game_ended", "seat_taken", "time_left_ms", "time")
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GAME_STARTED_FIELD_NUMBER: _ClassVar[int]
     MOVE_PLAYED_FIELD_NUMBER: _ClassVar[int]
     PLAYER_OUT_FIELD_NUMBER: _ClassVar[int]
     GAME_ENDED_FIELD_NUMBER: _ClassVar[int]
     SEAT_TAKEN_FIELD_NUMBER: _ClassVar[int]
+    TIME_LEFT_MS_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     sequence: int
     game_started: GameStarted
@@ -23,8 +24,9 @@ class Event(_message.Message):
     player_out: PlayerOut
     game_ended: GameEnded
     seat_taken: SeatTaken
+    time_left_ms: _containers.RepeatedScalarFieldContainer[int]
     time: _timestamp_pb2.Timestamp
-    def __init__(self, sequence: _Optional[int] = ..., game_started: _Optional[_Union[GameStarted, _Mapping]] = ..., move_played: _Optional[_Union[MovePlayed, _Mapping]] = ..., player_out: _Optional[_Union[PlayerOut, _Mapping]] = ..., game_ended: _Optional[_Union[GameEnded, _Mapping]] = ..., seat_taken: _Optional[_Union[SeatTaken, _Mapping]] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, sequence: _Optional[int] = ..., game_started: _Optional[_Union[GameStarted, _Mapping]] = ..., move_played: _Optional[_Union[MovePlayed, _Mapping]] = ..., player_out: _Optional[_Union[PlayerOut, _Mapping]] = ..., game_ended: _Optional[_Union[GameEnded, _Mapping]] = ..., seat_taken: _Optional[_Union[SeatTaken, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class GameStarted(_message.Message):
     __slots__ = ("position", "seats")

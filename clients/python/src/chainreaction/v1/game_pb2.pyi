@@ -27,6 +27,10 @@ class OutReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     OUT_REASON_UNSPECIFIED: _ClassVar[OutReason]
     OUT_REASON_ELIMINATED: _ClassVar[OutReason]
     OUT_REASON_RESIGNED: _ClassVar[OutReason]
+    OUT_REASON_TIMEOUT: _ClassVar[OutReason]
+    OUT_REASON_ABSENT: _ClassVar[OutReason]
+    OUT_REASON_CRASHED: _ClassVar[OutReason]
+    OUT_REASON_ILLEGAL_MOVE: _ClassVar[OutReason]
 GAME_STATUS_UNSPECIFIED: GameStatus
 GAME_STATUS_WAITING: GameStatus
 GAME_STATUS_RUNNING: GameStatus
@@ -38,9 +42,13 @@ SEAT_KIND_ENGINE: SeatKind
 OUT_REASON_UNSPECIFIED: OutReason
 OUT_REASON_ELIMINATED: OutReason
 OUT_REASON_RESIGNED: OutReason
+OUT_REASON_TIMEOUT: OutReason
+OUT_REASON_ABSENT: OutReason
+OUT_REASON_CRASHED: OutReason
+OUT_REASON_ILLEGAL_MOVE: OutReason
 
 class Game(_message.Message):
-    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "diagram")
+    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "diagram")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -58,6 +66,8 @@ class Game(_message.Message):
     LABELS_FIELD_NUMBER: _ClassVar[int]
     LEGAL_MOVES_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_FIELD_NUMBER: _ClassVar[int]
+    TIME_LEFT_MS_FIELD_NUMBER: _ClassVar[int]
     DIAGRAM_FIELD_NUMBER: _ClassVar[int]
     id: str
     position: _position_pb2.Position
@@ -69,8 +79,10 @@ class Game(_message.Message):
     labels: _containers.ScalarMap[str, str]
     legal_moves: _containers.RepeatedScalarFieldContainer[int]
     create_time: _timestamp_pb2.Timestamp
+    clock: Clock
+    time_left_ms: _containers.RepeatedScalarFieldContainer[int]
     diagram: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., diagram: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., diagram: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GameSummary(_message.Message):
     __slots__ = ("id", "status", "board", "seats", "labels", "ply", "winner", "create_time", "update_time")
@@ -116,9 +128,13 @@ class Seat(_message.Message):
     def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[SeatKind, str]] = ..., level: _Optional[int] = ..., vacant: bool = ..., out_reason: _Optional[_Union[OutReason, str]] = ...) -> None: ...
 
 class Clock(_message.Message):
-    __slots__ = ("initial_ms", "increment_ms")
+    __slots__ = ("initial_ms", "increment_ms", "move_ms", "lag_ms")
     INITIAL_MS_FIELD_NUMBER: _ClassVar[int]
     INCREMENT_MS_FIELD_NUMBER: _ClassVar[int]
+    MOVE_MS_FIELD_NUMBER: _ClassVar[int]
+    LAG_MS_FIELD_NUMBER: _ClassVar[int]
     initial_ms: int
     increment_ms: int
-    def __init__(self, initial_ms: _Optional[int] = ..., increment_ms: _Optional[int] = ...) -> None: ...
+    move_ms: int
+    lag_ms: int
+    def __init__(self, initial_ms: _Optional[int] = ..., increment_ms: _Optional[int] = ..., move_ms: _Optional[int] = ..., lag_ms: _Optional[int] = ...) -> None: ...

@@ -134,12 +134,14 @@ class GetGameResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
 
 class ResignRequest(_message.Message):
-    __slots__ = ("game_id", "token")
+    __slots__ = ("game_id", "token", "reason")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     token: str
-    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+    reason: _game_pb2.OutReason
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., reason: _Optional[_Union[_game_pb2.OutReason, str]] = ...) -> None: ...
 
 class ResignResponse(_message.Message):
     __slots__ = ("game",)

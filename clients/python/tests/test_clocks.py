@@ -1,0 +1,36 @@
+import pytest
+
+from chainreaction import Clock, Seat, errors, events
+
+
+def test_a_bot_is_told_its_time(client):
+    game = client.new_game(rows=3, cols=3, seats=[Seat(), Seat(level=1)], clock=Clock(per_move=3600))
+    times = []
+
+    def bot(turn):
+        times.append(turn.time_left)
+        return turn.legal_moves[0]
+
+    assert game.play(bot).clock == Clock(per_move=3600, lag=0.1)
+    assert times
+    assert all(1800 < seconds <= 3600 for seconds in times)
+
+
+def test_a_bot_that_overruns_loses_on_time(client):
+    game = client.new_game(rows=3, cols=3, clock=Clock(initial=0.02, lag=0))
+
+    def dawdle(turn):
+        list(game.events())
+        return turn.legal_moves[0]
+
+    assert game.play(dawdle).seats[0].out_reason == "timeout"
+    (out,) = (event for event in game.events() if isinstance(event, events.PlayerOut))
+    assert (out.reason, out.time_left) == ("timeout", (0, 0.02))
+
+
+@pytest.mark.parametrize(
+    "clock", [Clock(), Clock(initial=-1), Clock(initial=float("nan")), Clock(initial=1, per_move=1)]
+)
+def test_a_bad_clock_is_refused(client, clock):
+    with pytest.raises(errors.InvalidFieldError, match="clock"):
+        client.new_game(clock=clock)
