@@ -22,6 +22,7 @@
 mod engine;
 mod game;
 mod search;
+mod tournament;
 
 #[cfg(feature = "server")]
 mod cli;

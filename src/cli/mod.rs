@@ -1,8 +1,11 @@
 //! The command line: one file for each subcommand.
 
 mod bench;
+mod bot;
+mod client;
 mod perft;
 mod serve;
+mod tournament;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,6 +24,11 @@ struct Arguments {
 enum Command {
     /// Run the gRPC server
     Serve(serve::Arguments),
+    /// Run a tournament of bots from a file
+    #[command(subcommand)]
+    Tournament(tournament::Command),
+    /// Play in a server's tournaments with any program that reads stdin and writes stdout
+    Bot(bot::Arguments),
     /// Count the move sequences of a given length, to check or time the rules
     Perft(perft::Arguments),
     /// Measure speed
@@ -32,6 +40,8 @@ enum Command {
 pub fn run() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Serve(arguments) => serve::run(arguments),
+        Command::Tournament(command) => tournament::run(command),
+        Command::Bot(arguments) => bot::run(arguments),
         Command::Perft(arguments) => perft::run(&arguments),
         Command::Bench(command) => bench::run(command),
     };

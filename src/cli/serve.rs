@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
+use clap::{Args, FromArgMatches};
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
@@ -30,14 +31,18 @@ pub(super) struct Arguments {
     search_queue: u16,
 }
 
-pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
+pub(super) fn start_logging(level: tracing::Level) {
     tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::builder().with_default_directive(tracing::Level::INFO.into()).from_env_lossy())
+        .with_env_filter(EnvFilter::builder().with_default_directive(level.into()).from_env_lossy())
         .with_writer(stderr)
         .with_ansi(stderr().is_terminal())
         // A full disk may take the log with it, and that must not take the server too.
         .log_internal_errors(false)
         .init();
+}
+
+pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
+    start_logging(tracing::Level::INFO);
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(serve(arguments));
     runtime.shutdown_background();
@@ -49,19 +54,28 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     // The port comes first, so that a taken one leaves no new database behind.
     let listener = TcpListener::bind(&arguments.listen).await;
     let listener = listener.with_context(|| format!("cannot listen on {}", arguments.listen))?;
-    let (store, whereabouts) = open_store(arguments.db)?;
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let config = Config {
-        heartbeat: Duration::from_millis(arguments.heartbeat_ms.into()),
-        search_threads: arguments.search_threads.map_or_else(cores, usize::from),
-        search_queue: arguments.search_queue.into(),
-    };
-    let service = Service::start(store, config)?;
+    let (store, whereabouts) = open_store(arguments.db.clone())?;
+    let service = Service::start(store, config(&arguments))?;
     let _ = writeln!(stdout(), "listening on {}\nkeeping games in {whereabouts}", listener.local_addr()?);
     crate::grpc::serve(listener, service, shutdown).await
 }
 
-fn open_store(db: Option<PathBuf>) -> anyhow::Result<(Box<dyn Store>, String)> {
+/// For a server inside another command: as if `serve` had been given no flags.
+pub(super) fn default_config() -> anyhow::Result<Config> {
+    let matches = Arguments::augment_args(clap::Command::new("serve")).try_get_matches_from(["serve"])?;
+    Ok(config(&Arguments::from_arg_matches(&matches)?))
+}
+
+fn config(arguments: &Arguments) -> Config {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    Config {
+        heartbeat: Duration::from_millis(arguments.heartbeat_ms.into()),
+        search_threads: arguments.search_threads.map_or_else(cores, usize::from),
+        search_queue: arguments.search_queue.into(),
+    }
+}
+
+pub(super) fn open_store(db: Option<PathBuf>) -> anyhow::Result<(Box<dyn Store>, String)> {
     let path = match db {
         Some(name) if name.as_os_str() == "memory" => {
             return Ok((Box::new(SqliteStore::in_memory()?), "memory: they are lost when the server stops".into()));
@@ -78,7 +92,7 @@ fn open_store(db: Option<PathBuf>) -> anyhow::Result<(Box<dyn Store>, String)> {
 
 /// Starts listening at once, and completes on SIGTERM or Ctrl-C.
 #[cfg(unix)]
-fn shutdown_signal() -> std::io::Result<impl Future<Output = ()>> {
+pub(super) fn shutdown_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     // Once handled, a file size limit fails the write, as a full disk does, instead of killing the process.
     let _ = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
@@ -93,7 +107,7 @@ fn shutdown_signal() -> std::io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-fn shutdown_signal() -> std::io::Result<impl Future<Output = ()>> {
+pub(super) fn shutdown_signal() -> std::io::Result<impl Future<Output = ()>> {
     Ok(async {
         let _ = tokio::signal::ctrl_c().await;
     })

@@ -72,6 +72,10 @@ impl Clocks {
         u64::from(self.left_ms[player.index()]).saturating_sub(spent) as u32
     }
 
+    pub fn turn_began_ms(&self) -> u64 {
+        self.turn_began_ms
+    }
+
     /// When the player to move loses on time, unless they have moved. `None` while no clock runs.
     pub fn flag_ms(&self) -> Option<u64> {
         let left_ms = self.left_ms[self.running?.index()];

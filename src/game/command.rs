@@ -97,6 +97,12 @@ impl Game {
         Ok(Decision::Append(action))
     }
 
+    /// For a fault that was seen at `sequence`, unless the game has changed since.
+    pub fn decide_forfeit(&self, sequence: u32, player: Player, why: Forfeit) -> Decision {
+        let is_unchanged = self.state().last_sequence == sequence;
+        if is_unchanged { Decision::Append(Action::Forfeit(player, why)) } else { self.no_change() }
+    }
+
     /// `token` is the one that the caller gets if the seat becomes theirs. An empty name keeps the host's choice.
     pub fn decide_join(&self, player: Player, name: &str, token: Digest) -> Result<Decision, Refusal> {
         let seat = &self.state().seats[player.index()];
@@ -117,6 +123,15 @@ impl Game {
         }
     }
 
+    pub fn seat_of(&self, token: Digest) -> Option<Player> {
+        self.seat_tokens.iter().find(|(_, digest)| *digest == token).map(|&(player, _)| player)
+    }
+
+    pub fn bot_on_turn_with(&self, token: Option<Digest>) -> Option<Player> {
+        let (player, _) = self.state().bot_on_turn()?;
+        self.seat_of(token?).filter(|&seat| seat == player)
+    }
+
     pub fn no_change(&self) -> Decision {
         Decision::Done { length: self.log().len() }
     }
@@ -126,8 +141,7 @@ impl Game {
         if token == self.state().setup.host_token {
             return Ok(Caller::Host);
         }
-        let seat = self.seat_tokens.iter().find(|(_, digest)| *digest == token);
-        seat.map(|&(player, _)| Caller::Seat(player)).ok_or(Refusal::TokenInvalid)
+        self.seat_of(token).map(Caller::Seat).ok_or(Refusal::TokenInvalid)
     }
 
     fn moves_for(&self, caller: Caller, player: Player) -> bool {

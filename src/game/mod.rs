@@ -15,6 +15,6 @@ pub(crate) use clock::{Clocks, TimeControl};
 pub(crate) use command::{Decision, Move, Refusal};
 pub(crate) use event::{Event, EventKind};
 pub(crate) use log::{Action, BrokenLog, Entry, Game};
-pub(crate) use secret::{Credentials, Digest, GameId, JoinCode, Secret};
+pub(crate) use secret::{Credentials, Digest, GameId, JoinCode, Secret, TournamentId};
 pub(crate) use setup::{Controller, InvalidField, Labels, Plan, SeatPlan, Setup, check_labels, check_name};
 pub(crate) use state::{GameState, OutReason, Seat, Standing, Status};

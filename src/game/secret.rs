@@ -40,6 +40,20 @@ impl fmt::Display for GameId {
     }
 }
 
+/// Spelled like a game's.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TournamentId(GameId);
+
+impl TournamentId {
+    pub fn parse(text: &str) -> Option<Self> {
+        GameId::parse(text).map(Self)
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+}
+
 /// The SHA-256 of a token or join code. They are random, so a fast hash is enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -116,6 +130,18 @@ impl Secret {
 
     pub fn join_code(self, salt: u64, player: Player) -> JoinCode {
         JoinCode(self.derive(&format!("join {}", player.number()), salt, JOIN_CODE_LENGTH))
+    }
+
+    pub fn tournament_id(self) -> TournamentId {
+        TournamentId(GameId(self.derive("tournament", 0, ID_LENGTH).into()))
+    }
+
+    pub fn organiser_token(self) -> String {
+        format!("organiser_{}", self.derive("organiser", 0, TOKEN_LENGTH))
+    }
+
+    pub fn bot_token(self) -> String {
+        format!("bot_{}", self.derive("bot", 0, TOKEN_LENGTH))
     }
 
     fn derive(self, purpose: &str, salt: u64, length: usize) -> String {

@@ -38,6 +38,8 @@ pub(crate) enum Controller {
     Host,
     Open,
     Engine(Level),
+    /// In a tournament: the registered bot of the seat's name, whose token is the seat's.
+    Bot,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -109,6 +109,13 @@ impl GameState {
         }
     }
 
+    /// The player to move and their name, if they are a registered bot.
+    pub fn bot_on_turn(&self) -> Option<(Player, &str)> {
+        let player = self.on_turn()?;
+        let seat = &self.seats[player.index()];
+        (seat.controller == Controller::Bot).then_some((player, &seat.name))
+    }
+
     /// The entry that would come next. Its time never runs backwards, whatever the clock does.
     pub fn next_entry(&self, action: Action, now_ms: u64, clock_ms: Option<u64>) -> Entry {
         let ply = self.ply + u32::from(matches!(action, Action::Move(..)));

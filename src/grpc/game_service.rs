@@ -10,7 +10,7 @@ use super::pb::suggest_move_request::Subject;
 use super::render::EventOptions;
 use super::status::invalid_field;
 use super::{Reply, parse, pb, render, reply};
-use crate::game::{JoinCode, Move, check_name};
+use crate::game::{Controller, JoinCode, Move, check_name};
 use crate::service::{Error, Service, Update, Watcher, offload_text};
 
 pub(super) struct GameApi(pub Arc<Service>);
@@ -20,7 +20,12 @@ impl GameService for GameApi {
     async fn new_game(&self, request: Request<pb::NewGameRequest>) -> Reply<pb::NewGameResponse> {
         let request = request.into_inner();
         let request_id = parse::request_id(&request.request_id)?;
-        let (state, credentials) = self.0.create_game(parse::plan(request)?, Vec::new(), request_id).await?;
+        let plan = parse::plan(request)?;
+        // An engine seat would answer for any position, as a suggestion does.
+        if plan.seats.iter().any(|seat| matches!(seat.controller, Controller::Engine(_))) {
+            self.0.check_analysis_allowed().await?;
+        }
+        let (state, credentials) = self.0.create_game(plan, Vec::new(), request_id).await?;
         let join_codes = credentials.join_codes.iter().map(|code| code.as_ref().map(JoinCode::spelled));
         reply(pb::NewGameResponse {
             game: render::game(&state),
@@ -32,9 +37,14 @@ impl GameService for GameApi {
 
     async fn r#move(&self, request: Request<pb::MoveRequest>) -> Reply<pb::MoveResponse> {
         let request = request.into_inner();
+        let (token, cell) = (parse::token(&request.token), parse::cell(request.cell));
+        if let (Err(_), Ok(id)) = (&cell, parse::game_id(&request.game_id)) {
+            // The malformed request is the error to report, whatever else is wrong.
+            let _ = self.0.note_illegal_move(&id, token).await;
+        }
         let command = Move {
-            token: parse::token(&request.token),
-            cell: parse::cell(request.cell)?,
+            token,
+            cell: cell?,
             ply: request.ply,
             player: request.player.map(|number| parse::player("player", number)).transpose()?,
         };
@@ -60,6 +70,7 @@ impl GameService for GameApi {
 
     async fn suggest_move(&self, request: Request<pb::SuggestMoveRequest>) -> Reply<pb::SuggestMoveResponse> {
         let answer_by = answer_by(&request);
+        self.0.check_analysis_allowed().await?;
         let request = request.into_inner();
         let (limits, time) = parse::search(&request)?;
         let (position, ply) = match request.subject {

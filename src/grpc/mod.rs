@@ -8,11 +8,13 @@ mod parse;
 mod render;
 mod serve;
 mod status;
+mod tournaments;
 
 pub(crate) use serve::serve;
+pub(crate) use tournaments::settings;
 
 #[allow(dead_code, clippy::large_enum_variant, reason = "generated")]
-mod pb {
+pub(crate) mod pb {
     tonic::include_proto!("chainreaction.v1");
 }
 

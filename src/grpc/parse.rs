@@ -186,6 +186,7 @@ fn seat_plan(at: usize, seat: pb::Seat) -> Result<SeatPlan> {
         (Ok(pb::SeatKind::Unspecified | pb::SeatKind::Engine), level) => {
             Controller::Engine(level.try_into().map_err(|error| invalid("level", &error))?)
         }
+        (Ok(pb::SeatKind::Bot), _) => return Err(invalid("kind", &"cannot be a bot: only tournaments seat those")),
         (Ok(_), _) => return Err(invalid("level", &"is only for engine seats")),
         (Err(_), _) => return Err(invalid("kind", &"is unknown")),
     };

@@ -88,6 +88,7 @@ fn seats(seats: &[Seat]) -> Vec<pb::Seat> {
         let (kind, level) = match seat.controller {
             Controller::Host => (pb::SeatKind::Host, 0),
             Controller::Open => (pb::SeatKind::Open, 0),
+            Controller::Bot => (pb::SeatKind::Bot, 0),
             Controller::Engine(level) => (pb::SeatKind::Engine, level.number()),
         };
         let out_reason = seat.out.map_or(0, out_reason);

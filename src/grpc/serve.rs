@@ -16,11 +16,18 @@ use super::engine_service::EngineApi;
 use super::game_service::GameApi;
 use super::pb::engine_service_server::{self, EngineServiceServer};
 use super::pb::game_service_server::{self, GameServiceServer};
+use super::pb::tournament_service_server::{self, TournamentServiceServer};
+use super::tournaments::TournamentApi;
 use crate::service::Service;
 
 const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 /// The empty name is the server as a whole.
-const HEALTH_NAMES: [&str; 3] = ["", game_service_server::SERVICE_NAME, engine_service_server::SERVICE_NAME];
+const HEALTH_NAMES: &[&str] = &[
+    "",
+    game_service_server::SERVICE_NAME,
+    engine_service_server::SERVICE_NAME,
+    tournament_service_server::SERVICE_NAME,
+];
 const MAX_STREAMS_PER_CONNECTION: u32 = 10_000;
 const KEEPALIVE: Duration = Duration::from_secs(60);
 /// How long calls get to finish. A client that reads nothing, or watches health, would be waited on for ever.
@@ -58,6 +65,9 @@ pub(crate) async fn serve(
         .layer(layers)
         .add_service(GameServiceServer::new(GameApi(service.clone())).max_decoding_message_size(MAX_REQUEST_BYTES))
         .add_service(EngineServiceServer::new(EngineApi).max_decoding_message_size(MAX_REQUEST_BYTES))
+        .add_service(
+            TournamentServiceServer::new(TournamentApi(service.clone())).max_decoding_message_size(MAX_REQUEST_BYTES),
+        )
         .add_service(health_service)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)

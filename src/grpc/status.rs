@@ -9,6 +9,7 @@ use crate::engine::{IllegalMove, PositionError};
 use crate::game::{InvalidField, Refusal};
 use crate::service::Error;
 use crate::store::StoreError;
+use crate::tournament::Refusal as OrganiserRefusal;
 
 const DOMAIN: &str = "chainreaction";
 
@@ -28,14 +29,15 @@ macro_rules! reasons {
 reasons! {
     InvalidArgument: INVALID_BOARD, INVALID_PLAYERS, INVALID_POSITION, INVALID_NOTATION, INVALID_RECORD, INVALID_CELL,
         INVALID_FIELD, BATCH_TOO_LARGE, MALFORMED_REQUEST;
-    NotFound: GAME_NOT_FOUND, JOIN_CODE_NOT_FOUND;
+    NotFound: GAME_NOT_FOUND, JOIN_CODE_NOT_FOUND, TOURNAMENT_NOT_FOUND, BOT_NOT_FOUND;
     Unauthenticated: TOKEN_MISSING;
-    PermissionDenied: TOKEN_INVALID, SEAT_TOKEN_REQUIRED, HOST_TOKEN_REQUIRED;
-    FailedPrecondition: NOT_YOUR_TURN, OPPONENTS_CELL, GAME_OVER, GAME_NOT_STARTED, ALREADY_OUT, SEAT_TAKEN;
+    PermissionDenied: TOKEN_INVALID, SEAT_TOKEN_REQUIRED, HOST_TOKEN_REQUIRED, ANALYSIS_FORBIDDEN;
+    FailedPrecondition: NOT_YOUR_TURN, OPPONENTS_CELL, GAME_OVER, GAME_NOT_STARTED, ALREADY_OUT, SEAT_TAKEN,
+        TOURNAMENT_NOT_STARTED, TOURNAMENT_OVER;
     Aborted: PLY_AHEAD, PLY_PASSED, PLAYER_MISMATCH;
-    AlreadyExists: REQUEST_ID_REUSED;
+    AlreadyExists: REQUEST_ID_REUSED, BOT_NAME_TAKEN;
     OutOfRange: SEQUENCE_AHEAD;
-    ResourceExhausted: SEARCH_QUEUE_FULL, MESSAGE_TOO_LARGE;
+    ResourceExhausted: SEARCH_QUEUE_FULL, MESSAGE_TOO_LARGE, TOO_MANY_STREAMS, TOO_MANY_TOURNAMENTS;
     Unavailable: STORE_UNAVAILABLE, SHUTTING_DOWN;
     Unimplemented: NOT_SUPPORTED;
     Internal: INTERNAL_ERROR;
@@ -85,10 +87,23 @@ impl From<Error> for Status {
             Error::RequestIdReused => Reason::REQUEST_ID_REUSED,
             Error::SequenceAhead { .. } => Reason::SEQUENCE_AHEAD,
             Error::SearchQueueFull { .. } => Reason::SEARCH_QUEUE_FULL,
+            Error::TournamentNotFound => Reason::TOURNAMENT_NOT_FOUND,
+            Error::BotNotFound(_) => Reason::BOT_NOT_FOUND,
+            Error::BotNameTaken(_) => Reason::BOT_NAME_TAKEN,
+            Error::BotTokenMissing | Error::TournamentRefused(OrganiserRefusal::TokenMissing) => Reason::TOKEN_MISSING,
+            Error::BotTokenInvalid | Error::TournamentRefused(OrganiserRefusal::TokenInvalid) => Reason::TOKEN_INVALID,
+            Error::TournamentRefused(OrganiserRefusal::NotStarted) => Reason::TOURNAMENT_NOT_STARTED,
+            Error::TournamentRefused(OrganiserRefusal::Over) => Reason::TOURNAMENT_OVER,
+            Error::TooManyStreams { .. } => Reason::TOO_MANY_STREAMS,
+            Error::TooManyTournaments { .. } => Reason::TOO_MANY_TOURNAMENTS,
+            Error::AnalysisForbidden => Reason::ANALYSIS_FORBIDDEN,
             Error::ShuttingDown => Reason::SHUTTING_DOWN,
             Error::Refused(refusal) => refusal_reason(refusal),
             Error::Store(StoreError::Unavailable(_)) => Reason::STORE_UNAVAILABLE,
-            Error::Store(StoreError::Unreadable(_)) | Error::BrokenLog(_) | Error::Crashed => {
+            Error::Store(StoreError::Unreadable(_))
+            | Error::BrokenLog(_)
+            | Error::BrokenTournament(_)
+            | Error::Crashed => {
                 tracing::error!(%error);
                 Reason::INTERNAL_ERROR
             }

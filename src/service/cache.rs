@@ -31,6 +31,8 @@ pub(super) struct Slot {
     pub engine_is_playing: AtomicBool,
     /// A write failed, and may have landed all the same.
     pub in_doubt: AtomicBool,
+    /// The game's last sequence when a bot last sent an illegal move, and how many it has sent at that sequence.
+    pub illegal_moves: Mutex<(u32, u32)>,
     index: Weak<Mutex<Index>>,
 }
 
@@ -89,6 +91,7 @@ impl Cache {
                 writing: Arc::default(),
                 engine_is_playing: AtomicBool::new(false),
                 in_doubt: AtomicBool::new(false),
+                illegal_moves: Mutex::default(),
                 index: Arc::downgrade(&self.index),
             });
             index.insert(id.clone(), Arc::downgrade(&slot));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::create::secret_for;
 use super::{Error, Result, Service, offload};
 use crate::engine::{Forfeit, Player};
-use crate::game::{Digest, Game, GameId, GameState, JoinCode, Move, Secret};
+use crate::game::{Digest, Game, GameId, GameState, JoinCode, Move, Refusal, Secret};
 use crate::store::{GameKey, GameQuery, Summary};
 
 pub(crate) struct Joined {
@@ -21,7 +21,12 @@ impl Service {
     }
 
     pub async fn play(self: &Arc<Self>, id: &GameId, request: Move) -> Result<GameState> {
-        self.commit(self.open(id).await?, move |game| game.decide_move(&request)).await
+        let token = request.token;
+        let played = self.commit(self.open(id).await?, move |game| game.decide_move(&request)).await;
+        if matches!(played, Err(Error::Refused(Refusal::Illegal(_)))) {
+            self.note_illegal_move(id, token).await?;
+        }
+        played
     }
 
     pub async fn resign(

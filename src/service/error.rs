@@ -1,6 +1,8 @@
 use crate::engine::IllegalMove;
+use crate::engine::text::quote;
 use crate::game::{BrokenLog, Refusal};
 use crate::store::StoreError;
+use crate::tournament;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -11,12 +13,32 @@ pub(crate) enum Error {
     GameNotFound,
     #[error("no game has a seat with this join_code")]
     JoinCodeNotFound,
-    #[error("this request_id was used for a different request: make a new one for each game")]
+    #[error("this request_id was used for a different request: make a new one for each")]
     RequestIdReused,
-    #[error("after_sequence {after} is ahead of the game, whose last event is {last}")]
+    #[error("after_sequence {after} is ahead of the last event, which is {last}")]
     SequenceAhead { after: u32, last: u32 },
     #[error("the search queue is full ({limit} may wait): try again shortly")]
     SearchQueueFull { limit: usize },
+    #[error("there is no tournament with this tournament_id")]
+    TournamentNotFound,
+    #[error("no bot is registered as {0}: call RegisterBot first, or give a level for a built-in one")]
+    BotNotFound(String),
+    #[error("the name {0} is taken: choose another")]
+    BotNameTaken(String),
+    #[error("token is missing: send the one from RegisterBot")]
+    BotTokenMissing,
+    #[error("the token is not that of any bot on this server")]
+    BotTokenInvalid,
+    #[error("this bot has {limit} streams open, which is the most: it needs only one")]
+    TooManyStreams { limit: usize },
+    #[error("{limit} tournaments are being played, which is the most: pause one, or wait")]
+    TooManyTournaments { limit: usize },
+    #[error("a tournament that forbids suggestions, analysis and engine seats is being played: try again after it")]
+    AnalysisForbidden,
+    #[error(transparent)]
+    TournamentRefused(#[from] tournament::Refusal),
+    #[error(transparent)]
+    BrokenTournament(#[from] tournament::BrokenLog),
     #[error("the server is shutting down: try again")]
     ShuttingDown,
     #[error(transparent)]
@@ -27,6 +49,16 @@ pub(crate) enum Error {
     BrokenLog(#[from] BrokenLog),
     #[error("the server failed while working on this call; its log says why")]
     Crashed,
+}
+
+impl Error {
+    pub(super) fn bot_not_found(name: &str) -> Self {
+        Self::BotNotFound(quote(name))
+    }
+
+    pub(super) fn bot_name_taken(name: &str) -> Self {
+        Self::BotNameTaken(quote(name))
+    }
 }
 
 impl From<IllegalMove> for Error {

@@ -8,7 +8,6 @@ use tracing::Instrument;
 
 use super::cache::{Loaded, Slot};
 use super::{Error, Result, Service, now_ms, offload};
-use crate::engine::Forfeit;
 use crate::game::{Action, Decision, Entry, Game, GameId, GameState};
 use crate::store::{Due, GameKey, Header, StoreError, StoredGame};
 
@@ -116,7 +115,7 @@ impl Service {
                 let clock_ms = if is_timed { Some(service.clock_ms().await?) } else { None };
                 let is_late = state.flag_ms().is_some_and(|flag_ms| Some(flag_ms) <= clock_ms);
                 let action = match state.on_turn() {
-                    Some(player) if is_late => Action::Forfeit(player, Forfeit::Timeout),
+                    Some(player) if is_late => Action::Forfeit(player, service.reason_for_flag(&state).await?),
                     _ => match slot.read(|_, game| decide(game).map_err(Into::into))?? {
                         Decision::Done { length } => return state_after(&slot, length).await,
                         Decision::Append(action) => action,

@@ -10,6 +10,7 @@ mod offload;
 mod pool;
 mod suggest;
 mod timekeeper;
+mod tournaments;
 mod watch;
 
 use std::sync::Arc;
@@ -24,6 +25,8 @@ pub(crate) use error::{Error, Result};
 pub(crate) use offload::{offload, offload_batch, offload_text};
 use pool::SearchPool;
 use timekeeper::PlayClock;
+use tournaments::Tournaments;
+pub(crate) use tournaments::{BotStatus, BotUpdate, Desk, TournamentWatcher, TurnStream};
 pub(crate) use watch::{Update, Watcher};
 
 #[derive(Clone, Debug)]
@@ -47,6 +50,7 @@ pub(crate) struct Service {
     engine_games: Arc<Semaphore>,
     timed_engine_games: Arc<Semaphore>,
     play_clock: PlayClock,
+    tournaments: Tournaments,
     stopping: CancellationToken,
 }
 
@@ -61,11 +65,13 @@ impl Service {
             engine_games: Arc::new(Semaphore::new(engine_seats::MAX_GAMES_AT_ONCE)),
             timed_engine_games: Arc::new(Semaphore::new(engine_seats::MAX_TIMED_GAMES_AT_ONCE)),
             play_clock: PlayClock::default(),
+            tournaments: Tournaments::default(),
             stopping: CancellationToken::new(),
             config,
         });
         tokio::spawn(service.clone().sweep());
         tokio::spawn(service.clone().keep_time());
+        service.start_tournaments();
         Ok(service)
     }
 

@@ -13,8 +13,8 @@ use crate::engine::WaveDetail;
 use crate::game::{Entry, Event, GameId, GameState};
 use crate::store::GameKey;
 
-pub(crate) enum Update {
-    Event(Box<Event>),
+pub(crate) enum Update<E = Box<Event>> {
+    Event(E),
     Heartbeat,
 }
 

@@ -1,6 +1,7 @@
 //! Where games are kept. The log is the truth: every write is "append at this sequence, or fail".
 
 mod sqlite;
+mod tournaments;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use async_trait::async_trait;
 use crate::engine::Player;
 use crate::game::{Digest, Entry, GameId, Labels, Setup, Standing, Status};
 pub(crate) use sqlite::SqliteStore;
+pub(crate) use tournaments::{Sighting, StoredBot, TournamentKey, TournamentStore, TournamentSummary, TournamentWrite};
 
 /// Orders games by creation and is never used twice, not even when an id is used again after a deletion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +72,7 @@ pub(crate) struct GameQuery {
 
 /// A write that returns `Ok` is durable, and every later read sees it.
 #[async_trait]
-pub(crate) trait Store: Send + Sync {
+pub(crate) trait Store: TournamentStore {
     /// `None` if the id is taken.
     async fn create(&self, game: NewGame) -> StoreResult<Option<GameKey>>;
 

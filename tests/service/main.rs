@@ -5,11 +5,14 @@
 mod harness;
 
 mod bad_input;
+mod bots;
 mod cascades;
 mod clocks;
+mod commands;
 mod deleting;
 mod engine_seats;
 mod engine_service;
+mod format;
 mod listing;
 mod new_game;
 mod open_seats;
@@ -24,3 +27,4 @@ mod startup;
 mod store;
 mod streams;
 mod suggestions;
+mod tournaments;

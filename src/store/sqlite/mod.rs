@@ -1,7 +1,9 @@
 //! The embedded store.
 
+mod bots;
 mod games;
 mod open;
+mod tournaments;
 mod worker;
 
 use std::fs::File;

@@ -43,3 +43,48 @@ CREATE TABLE play_clock (
     clock_ms INTEGER NOT NULL
 ) STRICT;
 INSERT INTO play_clock VALUES (0, 0);
+
+-- Registered bots, and the levels of the engine that have played one, which have no token.
+CREATE TABLE bots (
+    name          TEXT PRIMARY KEY,
+    token         BLOB UNIQUE,
+    mean          REAL NOT NULL,
+    deviation     REAL NOT NULL,
+    games         INTEGER NOT NULL,
+    seen_ms       INTEGER,
+    seen_clock_ms INTEGER
+) STRICT;
+
+-- The games that have started and are not yet counted.
+CREATE TABLE bot_games (
+    game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
+    bot  TEXT NOT NULL REFERENCES bots,
+    PRIMARY KEY (game, bot)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX bot_games_by_bot ON bot_games (bot, game);
+
+CREATE TABLE tournaments (
+    key              INTEGER PRIMARY KEY AUTOINCREMENT,
+    id               TEXT NOT NULL UNIQUE,
+    -- The rest is derived from the setup and the log, for queries.
+    name             TEXT NOT NULL,
+    created_ms       INTEGER NOT NULL,
+    forbids_analysis INTEGER NOT NULL,
+    active           INTEGER NOT NULL,
+    progress         TEXT NOT NULL
+) STRICT;
+CREATE INDEX active_tournaments ON tournaments (key) WHERE active;
+
+-- Apart, because a setup may hold megabytes of openings, and the row above is rewritten for every game.
+CREATE TABLE tournament_setups (
+    tournament INTEGER PRIMARY KEY REFERENCES tournaments ON DELETE CASCADE,
+    setup      TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE tournament_entries (
+    tournament INTEGER NOT NULL REFERENCES tournaments ON DELETE CASCADE,
+    sequence   INTEGER NOT NULL,
+    at_ms      INTEGER NOT NULL,
+    action     TEXT NOT NULL,
+    PRIMARY KEY (tournament, sequence)
+) STRICT, WITHOUT ROWID;

@@ -2,12 +2,13 @@
 
 use std::fmt::Debug;
 
-use tonic::Status;
 use tonic::transport::{Channel, Endpoint};
+use tonic::{Status, Streaming};
 
 use super::engine_service_client::EngineServiceClient;
 use super::events::Watcher;
 use super::game_service_client::GameServiceClient;
+use super::tournament_service_client::TournamentServiceClient;
 use super::*;
 
 pub trait Call: Debug {
@@ -29,6 +30,21 @@ macro_rules! calls {
 }
 
 calls! {
+    TournamentServiceClient.register_bot(RegisterBotRequest) -> RegisterBotResponse;
+    TournamentServiceClient.get_bot(GetBotRequest) -> GetBotResponse;
+    TournamentServiceClient.list_bots(ListBotsRequest) -> ListBotsResponse;
+    TournamentServiceClient.stream_turns(StreamTurnsRequest) -> Streaming<StreamTurnsResponse>;
+    TournamentServiceClient.create_tournament(CreateTournamentRequest) -> CreateTournamentResponse;
+    TournamentServiceClient.start_tournament(StartTournamentRequest) -> StartTournamentResponse;
+    TournamentServiceClient.pause_tournament(PauseTournamentRequest) -> PauseTournamentResponse;
+    TournamentServiceClient.resume_tournament(ResumeTournamentRequest) -> ResumeTournamentResponse;
+    TournamentServiceClient.cancel_tournament(CancelTournamentRequest) -> CancelTournamentResponse;
+    TournamentServiceClient.get_tournament(GetTournamentRequest) -> GetTournamentResponse;
+    TournamentServiceClient.list_tournaments(ListTournamentsRequest) -> ListTournamentsResponse;
+    TournamentServiceClient.list_pairings(ListPairingsRequest) -> ListPairingsResponse;
+    TournamentServiceClient.list_tournament_games(ListTournamentGamesRequest) -> ListTournamentGamesResponse;
+    TournamentServiceClient.get_standings(GetStandingsRequest) -> GetStandingsResponse;
+    TournamentServiceClient.stream_tournament(StreamTournamentRequest) -> Streaming<StreamTournamentResponse>;
     GameServiceClient.new_game(NewGameRequest) -> NewGameResponse;
     GameServiceClient.r#move(MoveRequest) -> MoveResponse;
     GameServiceClient.stream_events(StreamEventsRequest) -> Watcher;

@@ -6,6 +6,7 @@ mod messages;
 mod reasons;
 mod server;
 mod table;
+mod tournaments;
 
 #[allow(dead_code, clippy::large_enum_variant, reason = "generated")]
 mod pb {
@@ -21,6 +22,7 @@ pub use pb::*;
 pub use reasons::*;
 pub use server::{Launch, Server};
 pub use table::Table;
+pub use tournaments::{Cup, built_in, create, registered, settings};
 
 /// Only guards against hanging: no test expects anything to be fast.
 pub const PATIENCE: Duration = Duration::from_secs(40);

@@ -1,7 +1,7 @@
 """Play Chain Reaction over gRPC. Start with `Client`, or `chainreaction.aio.Client` under asyncio."""
 
-from chainreaction import errors, events
-from chainreaction._blocking import Client, Game
+from chainreaction import errors, events, tournaments
+from chainreaction._blocking import Client, Game, Tournament
 from chainreaction._local_server import local_server
 from chainreaction._position import Board, Cell, Position
 from chainreaction._values import Clock, Description, GameState, GameSummary, MoveResult, Seat, Suggestion, Turn, Wave
@@ -19,9 +19,11 @@ __all__ = [
     "Position",
     "Seat",
     "Suggestion",
+    "Tournament",
     "Turn",
     "Wave",
     "errors",
     "events",
     "local_server",
+    "tournaments",
 ]

@@ -2,10 +2,11 @@
 
 import random
 import time
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import aclosing, suppress
+from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 from grpc import StatusCode
@@ -16,6 +17,8 @@ from chainreaction.v1 import event_pb2
 from chainreaction.v1 import game_service_pb2 as pb
 
 M = TypeVar("M", bound=Message)
+# A plain call, which waits for the server.
+Probe = Callable[[], Awaitable[object]]
 
 _FIRST_PAUSE = 0.05
 _LONGEST_PAUSE = 1.0
@@ -33,7 +36,7 @@ class Connection:
         self._address = address
         self._timeout = timeout
         self._has_answered = False
-        self._closed = False
+        self.closed = False
 
     async def call(
         self,
@@ -76,7 +79,19 @@ class Connection:
                 raise setback
             await self.transport.sleep(pause)
 
-    async def follow(self, request: pb.StreamEventsRequest) -> AsyncGenerator[event_pb2.Event, None]:
+    async def pages(self, request: Any, response: type[M]) -> AsyncGenerator[M, None]:
+        while True:
+            page: Any = await self.call(request, response)
+            yield page
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def follow(self, request: pb.StreamEventsRequest) -> AsyncGenerator[event_pb2.Event, None]:
+        probe = partial(self.call, pb.GetGameRequest(game_id=request.game_id), pb.GetGameResponse)
+        return self.resume(request, pb.StreamEventsResponse, probe)
+
+    async def resume(self, request: Any, response: Any, probe: Probe) -> AsyncGenerator[Any, None]:
         """Yields each event once, resuming by sequence whenever the stream breaks."""
         pauses = islice(_pauses(), _MOST_SILENT_RESUMES)
         while True:
@@ -85,7 +100,7 @@ class Connection:
                 async with aclosing(self.transport.stream(request)) as answers:
                     async for answer in answers:
                         pauses = islice(_pauses(), _MOST_SILENT_RESUMES)
-                        item = pb.StreamEventsResponse.FromString(answer)
+                        item = response.FromString(answer)
                         if item.HasField("event"):
                             request.after_sequence = item.event.sequence
                             yield item.event
@@ -96,14 +111,30 @@ class Connection:
                     raise
             await self.transport.sleep(pause)
             # A quiet stream gives no sign that it has reconnected, so a plain call waits out the outage.
-            await self.call(pb.GetGameRequest(game_id=request.game_id), pb.GetGameResponse)
+            await probe()
+
+    async def listen(self, request: Message, response: type[M], probe: Probe) -> AsyncGenerator[M, None]:
+        """Yields what an endless stream sends, and opens it again after any outage, until the client is closed."""
+        await probe()
+        while not self.closed:
+            try:
+                async with aclosing(self.transport.stream(request)) as answers:
+                    async for answer in answers:
+                        yield response.FromString(answer)
+            except CallError as error:
+                if not _is_transient(error):
+                    raise
+            await self.transport.sleep(next(_pauses()))
+            # A client that was closed meanwhile raises ValueError, and one that breaks under the call anything else.
+            with suppress(CallError, ValueError):
+                await probe()
 
     async def close(self) -> None:
-        self._closed = True
+        self.closed = True
         await self.transport.close()
 
     def _check_open(self) -> None:
-        if self._closed:
+        if self.closed:
             raise ValueError("the client is closed")
 
     def _no_server(self, cause: CallError) -> NoServerError:

@@ -38,6 +38,7 @@ _SEAT_KINDS: Mapping[int, SeatKind] = {
     game_pb2.SEAT_KIND_HOST: "host",
     game_pb2.SEAT_KIND_OPEN: "open",
     game_pb2.SEAT_KIND_ENGINE: "engine",
+    game_pb2.SEAT_KIND_BOT: "bot",
 }
 _OUT_REASONS: Mapping[int, OutReason] = {
     game_pb2.OUT_REASON_ELIMINATED: "eliminated",
@@ -72,7 +73,7 @@ def game_summary(message: game_pb2.GameSummary) -> GameSummary:
         **_game_facts(message),
         winner=message.winner or None,
         board=_board(message.board),
-        update_time=_time(message.update_time),
+        update_time=timestamp(message.update_time),
     )
 
 
@@ -94,13 +95,17 @@ def suggestion(message: game_service_pb2.SuggestMoveResponse) -> Suggestion:
     return Suggestion(cell=_cell(message.cell), depth=message.depth, nodes=message.nodes)
 
 
+def out_reason(value: int) -> OutReason | None:
+    return _OUT_REASONS.get(value, "unknown") if value else None
+
+
 def by_player(secrets: Iterable[str]) -> dict[int, str]:
     return {player: secret for player, secret in enumerate(secrets, start=1) if secret}
 
 
 def event(message: event_pb2.Event, cols: int) -> events.Event | None:
     """Returns None for a kind that a newer server has added."""
-    stamp: dict[str, Any] = {"sequence": message.sequence, "time": _time(message.time)}
+    stamp: dict[str, Any] = {"sequence": message.sequence, "time": timestamp(message.time)}
     stamp["time_left"] = _seconds(message.time_left_ms)
     match message.WhichOneof("kind"):
         case "game_started":
@@ -137,7 +142,7 @@ def _game_facts(message: game_pb2.Game | game_pb2.GameSummary) -> dict[str, Any]
         "seats": _seats(message.seats),
         "labels": Labels(message.labels),
         "ply": message.ply,
-        "create_time": _time(message.create_time),
+        "create_time": timestamp(message.create_time),
     }
 
 
@@ -180,7 +185,7 @@ def _seats(messages: Iterable[game_pb2.Seat]) -> tuple[Seat, ...]:
             kind=_SEAT_KINDS.get(seat.kind, "unknown"),
             level=seat.level or None,
             vacant=seat.vacant,
-            out_reason=_OUT_REASONS.get(seat.out_reason, "unknown") if seat.out_reason else None,
+            out_reason=out_reason(seat.out_reason),
         )
         for seat in messages
     )
@@ -214,5 +219,5 @@ def _seconds(milliseconds: Iterable[int]) -> tuple[float, ...]:
     return tuple(ms / 1000 for ms in milliseconds)
 
 
-def _time(message: Timestamp) -> datetime:
+def timestamp(message: Timestamp) -> datetime:
     return message.ToDatetime(tzinfo=timezone.utc)

@@ -8,7 +8,8 @@ from typing import Any
 from chainreaction._position import Board, Grid, Position
 from chainreaction._values import Clock, Seat
 from chainreaction.errors import InvalidCellError, InvalidFieldError, InvalidPositionError
-from chainreaction.v1 import game_pb2, position_pb2
+from chainreaction.tournaments import Entrant, Sprt
+from chainreaction.v1 import game_pb2, position_pb2, tournament_pb2
 
 
 def _enum(prefix: str, names: Iterable[str], value: str | None) -> str | None:
@@ -93,6 +94,18 @@ def clock(value: Clock | None) -> game_pb2.Clock | None:
         move_ms=milliseconds("clock.per_move", value.per_move),
         lag_ms=None if value.lag is None else milliseconds("clock.lag", value.lag),
     )
+
+
+def tournament_format(value: str | None) -> str | None:
+    return _enum("TOURNAMENT_FORMAT_", tournament_pb2.TournamentFormat.keys(), value)
+
+
+def entrant(value: Entrant) -> tournament_pb2.Entrant:
+    return tournament_pb2.Entrant(name=value.name, level=level(value.level), version=value.version)
+
+
+def sprt(value: Sprt) -> tournament_pb2.Sprt:
+    return tournament_pb2.Sprt(elo0=value.elo0, elo1=value.elo1, alpha=value.alpha, beta=value.beta)
 
 
 def _flatten(name: str, grid: Grid, shape: Board) -> Iterable[int]:

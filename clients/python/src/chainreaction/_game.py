@@ -17,7 +17,27 @@ from chainreaction.v1 import game_service_pb2 as pb
 Bot = Callable[[Turn], tuple[int, int] | Awaitable[tuple[int, int]]]
 
 # The game went on while the bot was thinking: somebody resigned, say.
-_OVERTAKEN = (errors.AbortedError, errors.GameOverError, errors.NotYourTurnError, errors.AlreadyOutError)
+OVERTAKEN = (errors.AbortedError, errors.GameOverError, errors.NotYourTurnError, errors.AlreadyOutError)
+
+
+def turn_of(state: GameState, player: int) -> Turn:
+    return Turn(
+        game_id=state.id,
+        ply=state.ply,
+        player=player,
+        position=state.position,
+        legal_moves=state.legal_moves,
+        time_left=state.time_left[player - 1] if state.time_left else None,
+    )
+
+
+def legal_cell(choice: tuple[int, int], turn: Turn) -> Cell | None:
+    """None for anything else that a bot may have returned."""
+    with suppress(errors.InvalidCellError):
+        cell = _encode.cell(choice)
+        if (cell.row, cell.col) in turn.legal_moves:
+            return Cell(cell.row, cell.col)
+    return None
 
 
 class GameBase:
@@ -115,7 +135,7 @@ class GameBase:
             cell = await self._consult(bot, turn)
             try:
                 await self._move(cell, turn.ply, turn.player)
-            except _OVERTAKEN:
+            except OVERTAKEN:
                 await self._refresh()
                 if (now := self._turn()) and (now.ply, now.player) == (turn.ply, turn.player):
                     raise  # Nothing has changed, so asking the bot again would never end.
@@ -191,10 +211,8 @@ class GameBase:
             choice = await self._connection.transport.resolve(bot(turn))
         except Exception as error:
             raise await self._forfeit(turn, f"raised {error!r}") from error
-        with suppress(errors.InvalidCellError):
-            cell = _encode.cell(choice)
-            if (cell.row, cell.col) in turn.legal_moves:
-                return cell.row, cell.col
+        if cell := legal_cell(choice, turn):
+            return cell
         raise await self._forfeit(turn, f"returned {choice!r}, which is not one of turn.legal_moves,")
 
     async def _forfeit(self, turn: Turn, fault: str) -> errors.BotError:
@@ -212,14 +230,7 @@ class GameBase:
         state, player = self._state, self.position.to_move
         if state.status != "running" or player is None or player not in self.own_players:
             return None
-        return Turn(
-            game_id=state.id,
-            ply=state.ply,
-            player=player,
-            position=state.position,
-            legal_moves=state.legal_moves,
-            time_left=state.time_left[player - 1] if state.time_left else None,
-        )
+        return turn_of(state, player)
 
     def _own_players_in(self) -> list[int]:
         if self._state.status == "finished":

@@ -15,14 +15,15 @@ import grpc
 from google.protobuf.message import Message
 
 from chainreaction._statuses import to_exception
+from chainreaction._workers import Tasks, Threads, Workers
 from chainreaction.errors import CallError
-from chainreaction.v1 import engine_service_pb2, game_service_pb2
+from chainreaction.v1 import engine_service_pb2, game_service_pb2, tournament_service_pb2
 
 T = TypeVar("T")
 
 _PATH_BY_REQUEST = {
     method.input_type.full_name: f"/{service.full_name}/{method.name}"
-    for file in (engine_service_pb2, game_service_pb2)
+    for file in (engine_service_pb2, game_service_pb2, tournament_service_pb2)
     for service in file.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 }
@@ -41,6 +42,8 @@ class Transport(Protocol):
 
     async def resolve(self, value: T | Awaitable[T]) -> T:
         """Awaits what a caller's function returned, if it needs that and this transport can."""
+
+    def workers(self, limit: int) -> Workers: ...
 
     async def close(self) -> None: ...
 
@@ -72,6 +75,9 @@ class BlockingTransport:
 
     async def resolve(self, value: T | Awaitable[T]) -> T:
         return cast(T, value)
+
+    def workers(self, limit: int) -> Workers:
+        return Threads(limit)
 
     async def close(self) -> None:
         self._channel.close()
@@ -109,6 +115,9 @@ class AsyncioTransport:
 
     async def resolve(self, value: T | Awaitable[T]) -> T:
         return cast(T, await value if inspect.isawaitable(value) else value)
+
+    def workers(self, limit: int) -> Workers:
+        return Tasks(limit)
 
     async def close(self) -> None:
         await self._channel.close(None)

@@ -9,7 +9,7 @@ from chainreaction._position import Board, Cell, Grid, Position
 
 # "unknown" stands for any value that a newer server has added.
 Status = Literal["waiting", "running", "finished", "unknown"]
-SeatKind = Literal["host", "open", "engine", "unknown"]
+SeatKind = Literal["host", "open", "engine", "bot", "unknown"]
 OutReason = Literal["eliminated", "resigned", "timeout", "absent", "crashed", "illegal_move", "unknown"]
 
 

@@ -110,6 +110,18 @@ class JoinCodeNotFoundError(NotFoundError):
     reason = "JOIN_CODE_NOT_FOUND"
 
 
+class TournamentNotFoundError(NotFoundError):
+    """No tournament has this id."""
+
+    reason = "TOURNAMENT_NOT_FOUND"
+
+
+class BotNotFoundError(NotFoundError):
+    """No bot is registered under this name."""
+
+    reason = "BOT_NOT_FOUND"
+
+
 class UnauthenticatedError(CallError):
     """The caller did not say who they are."""
 
@@ -144,6 +156,12 @@ class HostTokenRequiredError(PermissionDeniedError):
     """This takes the host token."""
 
     reason = "HOST_TOKEN_REQUIRED"
+
+
+class AnalysisForbiddenError(PermissionDeniedError):
+    """A tournament that forbids suggestions, analysis and engine seats is being played."""
+
+    reason = "ANALYSIS_FORBIDDEN"
 
 
 class FailedPreconditionError(CallError):
@@ -188,6 +206,18 @@ class SeatTakenError(FailedPreconditionError):
     reason = "SEAT_TAKEN"
 
 
+class TournamentNotStartedError(FailedPreconditionError):
+    """The tournament cannot be paused or resumed before it is started."""
+
+    reason = "TOURNAMENT_NOT_STARTED"
+
+
+class TournamentOverError(FailedPreconditionError):
+    """The tournament has finished or was cancelled."""
+
+    reason = "TOURNAMENT_OVER"
+
+
 class AbortedError(CallError):
     """The game is not where the caller thought: refresh it and choose again."""
 
@@ -224,6 +254,12 @@ class RequestIdReusedError(AlreadyExistsError):
     reason = "REQUEST_ID_REUSED"
 
 
+class BotNameTakenError(AlreadyExistsError):
+    """Somebody has registered this name."""
+
+    reason = "BOT_NAME_TAKEN"
+
+
 class OutOfRangeError(CallError):
     """The request reads past the end of something."""
 
@@ -252,6 +288,18 @@ class MessageTooLargeError(ResourceExhaustedError):
     """The request is larger than the server accepts."""
 
     reason = "MESSAGE_TOO_LARGE"
+
+
+class TooManyStreamsError(ResourceExhaustedError):
+    """This bot has as many streams open as it may."""
+
+    reason = "TOO_MANY_STREAMS"
+
+
+class TooManyTournamentsError(ResourceExhaustedError):
+    """The server is playing as many tournaments as it may."""
+
+    reason = "TOO_MANY_TOURNAMENTS"
 
 
 class UnavailableError(CallError):

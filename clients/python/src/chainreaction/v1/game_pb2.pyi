@@ -21,6 +21,7 @@ class SeatKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     SEAT_KIND_HOST: _ClassVar[SeatKind]
     SEAT_KIND_OPEN: _ClassVar[SeatKind]
     SEAT_KIND_ENGINE: _ClassVar[SeatKind]
+    SEAT_KIND_BOT: _ClassVar[SeatKind]
 
 class OutReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -39,6 +40,7 @@ SEAT_KIND_UNSPECIFIED: SeatKind
 SEAT_KIND_HOST: SeatKind
 SEAT_KIND_OPEN: SeatKind
 SEAT_KIND_ENGINE: SeatKind
+SEAT_KIND_BOT: SeatKind
 OUT_REASON_UNSPECIFIED: OutReason
 OUT_REASON_ELIMINATED: OutReason
 OUT_REASON_RESIGNED: OutReason

@@ -1,0 +1,109 @@
+"""Protobuf messages about tournaments to Python values."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from chainreaction import _decode
+from chainreaction import tournaments as values
+from chainreaction.v1 import tournament_pb2 as pb
+from chainreaction.v1.tournament_service_pb2 import GetStandingsResponse
+
+_STATUSES: Mapping[int, values.Status] = {
+    pb.TOURNAMENT_STATUS_CREATED: "created",
+    pb.TOURNAMENT_STATUS_RUNNING: "running",
+    pb.TOURNAMENT_STATUS_PAUSED: "paused",
+    pb.TOURNAMENT_STATUS_FINISHED: "finished",
+    pb.TOURNAMENT_STATUS_CANCELLED: "cancelled",
+}
+_VERDICTS: Mapping[int, values.Verdict] = {pb.SPRT_VERDICT_H0: "h0", pb.SPRT_VERDICT_H1: "h1"}
+
+
+def bot(message: pb.Bot) -> values.BotInfo:
+    return values.BotInfo(**_fields(message, "name", "games", "connected"), rating=_rating(message.rating))
+
+
+def progress(message: pb.TournamentProgress) -> values.Progress:
+    counts = _fields(message, "games_running", "games_finished", "games_total")
+    return values.Progress(**counts, status=_STATUSES.get(message.status, "unknown"))
+
+
+def summary(message: pb.TournamentSummary) -> values.TournamentSummary:
+    return values.TournamentSummary(
+        **_fields(message, "id", "name"),
+        progress=progress(message.progress),
+        create_time=_decode.timestamp(message.create_time),
+    )
+
+
+def pairing(message: pb.Pairing) -> values.Pairing:
+    return values.Pairing(
+        **_fields(message, "number", "round", "games", "games_finished", "tie_break"),
+        bots=tuple(message.bots),
+        points=tuple(message.points),
+    )
+
+
+def game(message: pb.TournamentGame) -> values.TournamentGame:
+    return values.TournamentGame(
+        **_fields(message, "number", "game_id", "round", "pairing", "plies"),
+        bots=tuple(message.bots),
+        places=tuple(message.places),
+        out_reasons=tuple(map(_decode.out_reason, message.out_reasons)),
+    )
+
+
+def standings(message: GetStandingsResponse) -> values.Standings:
+    return values.Standings(
+        rows=tuple(map(_standing, message.standings)),
+        progress=progress(message.progress),
+        sprt=_sprt(message.sprt) if message.HasField("sprt") else None,
+    )
+
+
+def event(message: pb.TournamentEvent) -> values.TournamentEvent | None:
+    """Returns None for a kind that a newer server has added."""
+    stamp: dict[str, Any] = {
+        "sequence": message.sequence,
+        "time": _decode.timestamp(message.time),
+        "progress": progress(message.progress),
+    }
+    match message.WhichOneof("kind"):
+        case "status_changed":
+            return values.StatusChanged(**stamp)
+        case "round_paired":
+            paired = message.round_paired
+            return values.RoundPaired(**stamp, round=paired.round, pairings=paired.pairings, byes=tuple(paired.byes))
+        case "game_started":
+            return values.GameStarted(**stamp, game=game(message.game_started))
+        case "game_finished":
+            return values.GameFinished(**stamp, game=game(message.game_finished))
+        case "sprt_concluded":
+            return values.SprtConcluded(**stamp, verdict=_VERDICTS.get(message.sprt_concluded, "unknown"))
+        case _:
+            return None
+
+
+def _standing(message: pb.Standing) -> values.Standing:
+    return values.Standing(
+        **_fields(message, "rank", "name", "games", "wins", "points", "forfeits", "byes"),
+        **_fields(message, "buchholz", "sonneborn_berger"),
+        rating=_rating(message.rating) if message.HasField("rating") else None,
+        points_against=tuple(message.points_against),
+        games_against=tuple(message.games_against),
+    )
+
+
+def _sprt(message: pb.SprtResult) -> values.SprtResult:
+    return values.SprtResult(
+        **_fields(message, "llr", "lower_bound", "upper_bound"),
+        pairs=tuple(message.pairs),
+        verdict=_VERDICTS.get(message.verdict, "unknown") if message.verdict else None,
+    )
+
+
+def _rating(message: pb.Rating) -> values.Rating:
+    return values.Rating(elo=message.elo, margin=message.margin)
+
+
+def _fields(message: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(message, name) for name in names}

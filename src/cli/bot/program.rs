@@ -1,0 +1,41 @@
+//! A bot's command, checked before anything depends on it.
+
+use std::path::{Path, PathBuf};
+
+use super::Protocol;
+
+const SCRIPT_ENDINGS: [&str; 9] = ["py", "js", "mjs", "ts", "rb", "sh", "pl", "lua", "jar"];
+
+pub(in crate::cli) struct Program {
+    pub(super) path: PathBuf,
+    pub(super) arguments: Vec<String>,
+    pub(super) folder: PathBuf,
+    pub protocol: Protocol,
+}
+
+impl Program {
+    /// It will run in `folder`, with no shell.
+    pub fn find(mut words: Vec<String>, protocol: Protocol, folder: &Path) -> Result<Self, String> {
+        if words.is_empty() {
+            return Err("the command is empty".into());
+        }
+        let (name, folder) = (words.remove(0), std::path::absolute(folder).map_err(|error| error.to_string())?);
+        let path = which::which_in(&name, std::env::var_os("PATH"), &folder).map_err(|_| match folder.join(&name) {
+            path if path.is_file() && name.contains('/') => format!("{name:?} is not executable"),
+            path if path.is_file() => {
+                format!("there is no program {name:?} on PATH; did you mean {:?}?", format!("./{name}"))
+            }
+            _ if name.contains(' ') => format!("there is no program {name:?}; give each word of a command separately"),
+            _ => format!("there is no program {name:?}"),
+        })?;
+        // An interpreter exists even when its script does not, and would lose every game.
+        let is_script =
+            |word: &&String| word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
+        if let Some(script) =
+            words.first().filter(is_script).filter(|word| !word.starts_with('-') && !folder.join(word).exists())
+        {
+            return Err(format!("there is no file {script:?} in {}", folder.display()));
+        }
+        Ok(Self { path, arguments: words, folder, protocol })
+    }
+}

@@ -1,0 +1,95 @@
+//! Reading what people save and type.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
+
+use crate::engine::text::{quote, without_bom};
+use crate::game::TimeControl;
+
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+/// UTF-8, or UTF-16 with a byte order mark as Windows writes it. Every kind of line ending becomes LF.
+pub(super) fn read(path: &Path) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    let size = read.with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(size as u64 <= MAX_FILE_BYTES, "{} is larger than {MAX_FILE_BYTES} bytes", path.display());
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).map_err(|_| anyhow!("{} is not valid UTF-16: save it as UTF-8", path.display()))
+    };
+    let text = match bytes[..] {
+        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes)?,
+        _ => str::from_utf8(&bytes).map(String::from).map_err(|error| {
+            let line = line_at(&bytes, error.valid_up_to());
+            anyhow!("{}, line {line}: this is not UTF-8: save the file as UTF-8", path.display())
+        })?,
+    };
+    Ok(without_bom(&text).replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+pub(super) fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
+}
+
+/// A number alone is refused: some would mean minutes by it, and some seconds.
+pub(super) fn milliseconds(text: &str) -> Result<u32, String> {
+    let time = humantime::parse_duration(text.trim().to_lowercase().as_str()).ok();
+    let time = time
+        .filter(|time| time.subsec_nanos().is_multiple_of(1_000_000))
+        .and_then(|time| time.as_millis().try_into().ok());
+    time.ok_or_else(|| {
+        format!("needs a time with its unit, such as \"500ms\", \"20s\" or \"5m\", not {}", quote(text.trim()))
+    })
+}
+
+/// "20s+500ms", "5m" or "500ms/move".
+pub(super) fn clock(text: &str) -> Result<TimeControl, String> {
+    let none = TimeControl { initial_ms: 0, increment_ms: 0, move_ms: 0, lag_ms: TimeControl::DEFAULT_LAG_MS };
+    let control = match (text.split_once('/'), text.split_once('+')) {
+        (Some((time, per)), _) if per.trim().eq_ignore_ascii_case("move") => {
+            TimeControl { move_ms: milliseconds(time)?, ..none }
+        }
+        (_, Some((initial, increment))) => {
+            TimeControl { initial_ms: milliseconds(initial)?, increment_ms: milliseconds(increment)?, ..none }
+        }
+        _ => TimeControl { initial_ms: milliseconds(text)?, ..none },
+    };
+    if control.initial_ms + control.move_ms == 0 { Err("needs some time to start with".into()) } else { Ok(control) }
+}
+
+pub(super) fn spell_milliseconds(ms: u32) -> String {
+    humantime::format_duration(std::time::Duration::from_millis(ms.into())).to_string()
+}
+
+pub(super) fn spell_clock(control: TimeControl) -> String {
+    match control {
+        TimeControl { move_ms: 1.., .. } => format!("{}/move", spell_milliseconds(control.move_ms)),
+        _ => format!("{}+{}", spell_milliseconds(control.initial_ms), spell_milliseconds(control.increment_ms)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clocks_are_read_as_people_type_them() {
+        for (typed, read) in [
+            ("20s+500ms", "20s+500ms"),
+            (" 20 S + 0.5s ", "20s+500ms"),
+            ("5M", "5m+0s"),
+            ("1min 30sec+0", "1m 30s+0s"),
+            ("250ms / Move", "250ms/move"),
+        ] {
+            assert_eq!(clock(typed).map(spell_clock).as_deref(), Ok(read));
+        }
+        for typed in ["", "5+3", "0s+1s", "-1s", "1s+1s+1s", "1s/game", "1us", "1000years"] {
+            assert!(clock(typed).is_err(), "{typed}");
+        }
+    }
+}

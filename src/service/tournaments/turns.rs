@@ -1,0 +1,119 @@
+//! A bot's stream. It reports the state that each game is in, not a history, so nothing queues up behind a slow bot
+//! and a new stream needs no cursor.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+
+use super::POLL_INTERVAL;
+use crate::engine::Player;
+use crate::game::{Digest, GameId, GameState};
+use crate::service::cache::Slot;
+use crate::service::{Error, Result, Service};
+
+pub(crate) enum BotUpdate {
+    Connected { name: String, games: Vec<GameId> },
+    Turn(Box<GameState>, Player),
+    GameOver(Box<GameState>, Player),
+    Heartbeat,
+}
+
+/// One of the bot's games.
+struct Seat {
+    slot: Arc<Slot>,
+    player: Player,
+    /// The ply of the last turn that the bot was told of.
+    told: Option<u32>,
+}
+
+pub(crate) struct TurnStream {
+    service: Arc<Service>,
+    name: String,
+    token: Digest,
+    line: watch::Receiver<()>,
+    greeting: Option<BotUpdate>,
+    /// The games that the store last listed.
+    known: HashSet<GameId>,
+    waiting: FuturesUnordered<BoxFuture<'static, Option<(Seat, GameState)>>>,
+    next_poll: Instant,
+}
+
+impl Service {
+    pub async fn turns(self: &Arc<Self>, token: Option<Digest>) -> Result<TurnStream> {
+        let token = token.ok_or(Error::BotTokenMissing)?;
+        let name = self.store.bot_with_token(token).await?.ok_or(Error::BotTokenInvalid)?.name;
+        let (line, known, waiting) = (self.open_line(&name)?, HashSet::new(), FuturesUnordered::new());
+        let mut stream = TurnStream {
+            service: self.clone(),
+            name,
+            token,
+            line,
+            greeting: None,
+            known,
+            waiting,
+            next_poll: Instant::now(),
+        };
+        let games = stream.follow_new_games().await?;
+        stream.greeting = Some(BotUpdate::Connected { name: stream.name.clone(), games });
+        Ok(stream)
+    }
+}
+
+impl TurnStream {
+    pub async fn next(&mut self) -> Result<BotUpdate> {
+        if let Some(greeting) = self.greeting.take() {
+            return Ok(greeting);
+        }
+        let heartbeat = Instant::now() + self.service.config.heartbeat;
+        loop {
+            tokio::select! {
+                Some(Some((seat, state))) = self.waiting.next() => {
+                    let (state, player) = (Box::new(self.service.as_of_now(state).await), seat.player);
+                    if state.on_turn() != Some(player) {
+                        return Ok(BotUpdate::GameOver(state, player));
+                    }
+                    self.waiting.push(Box::pin(Seat { told: Some(state.ply), ..seat }.news()));
+                    return Ok(BotUpdate::Turn(state, player));
+                }
+                _ = self.line.changed() => {}
+                () = sleep_until(self.next_poll) => {}
+                () = sleep_until(heartbeat) => return Ok(BotUpdate::Heartbeat),
+                () = self.service.stopping.cancelled() => return Err(Error::ShuttingDown),
+            }
+            self.follow_new_games().await?;
+        }
+    }
+
+    /// Returns the games that the bot is in.
+    async fn follow_new_games(&mut self) -> Result<Vec<GameId>> {
+        let games = self.service.store.games_of_bot(self.name.clone()).await?;
+        for id in games.iter().filter(|id| !self.known.contains(id)) {
+            let slot = self.service.open(id).await?;
+            if let Some(player) = slot.read(|_, game| game.seat_of(self.token))? {
+                self.waiting.push(Box::pin(Seat { slot, player, told: None }.news()));
+            }
+        }
+        (self.known, self.next_poll) = (games.iter().cloned().collect(), Instant::now() + POLL_INTERVAL);
+        Ok(games)
+    }
+}
+
+impl Seat {
+    /// Waits for a turn that the bot has not been told of, or for its part in the game to end.
+    async fn news(self) -> Option<(Self, GameState)> {
+        let is_news = |state: &GameState| match state.on_turn() {
+            Some(player) if player == self.player => self.told != Some(state.ply),
+            Some(_) => !state.position.is_in(self.player),
+            None => true,
+        };
+        let mut changes = self.slot.content.subscribe();
+        let content = changes.wait_for(|content| content.as_ref().is_none_or(|loaded| is_news(loaded.game.state())));
+        let state = content.await.ok()?.as_ref()?.game.state().clone();
+        Some((self, state))
+    }
+}

@@ -1,0 +1,60 @@
+//! The SQL for bots and the ladder.
+
+use rusqlite::{Connection, OptionalExtension, Result, Row, ToSql};
+
+use crate::game::{Digest, GameId};
+use crate::store::{Sighting, StoredBot};
+use crate::tournament::ladder::{self, Skill};
+
+const SELECT: &str = "SELECT name, token, mean, deviation, games, seen_ms, seen_clock_ms FROM bots";
+
+fn bot(row: &Row<'_>) -> Result<StoredBot> {
+    let time = |column| row.get::<_, Option<i64>>(column).map(|time| time.map(i64::cast_unsigned));
+    Ok(StoredBot {
+        name: row.get(0)?,
+        token: row.get::<_, Option<[u8; 32]>>(1)?.map(Digest),
+        skill: Skill { mean: row.get(2)?, deviation: row.get(3)? },
+        games: row.get(4)?,
+        seen: time(5)?.zip(time(6)?).map(|(at_ms, clock_ms)| Sighting { at_ms, clock_ms }),
+    })
+}
+
+pub(super) fn register(db: &Connection, name: &str, token: Option<Digest>) -> Result<()> {
+    let sql = "INSERT INTO bots (name, token, mean, deviation, games) VALUES (?, ?, ?, ?, 0) ON CONFLICT DO NOTHING";
+    let Skill { mean, deviation } = Skill::default();
+    db.prepare_cached(sql)?.execute((name, token.map(|token| token.0), mean, deviation)).map(drop)
+}
+
+pub(super) fn find(db: &Connection, column: &'static str, value: impl ToSql) -> Result<Option<StoredBot>> {
+    db.prepare_cached(&format!("{SELECT} WHERE {column} = ?"))?.query_one([value], bot).optional()
+}
+
+pub(super) fn ladder(db: &Connection, skip: u32, limit: u32) -> Result<Vec<StoredBot>> {
+    let sql = format!("{SELECT} ORDER BY mean - 1.96 * deviation DESC, name LIMIT ? OFFSET ?");
+    db.prepare_cached(&sql)?.query_map((limit, skip), bot)?.collect()
+}
+
+pub(super) fn note_sighting(db: &Connection, names: &[String], seen: Sighting) -> Result<()> {
+    let mut update = db.prepare_cached("UPDATE bots SET seen_ms = ?, seen_clock_ms = ? WHERE name = ?")?;
+    names
+        .iter()
+        .try_for_each(|name| update.execute((seen.at_ms.cast_signed(), seen.clock_ms.cast_signed(), name)).map(drop))
+}
+
+pub(super) fn games_of(db: &Connection, name: &str) -> Result<Vec<GameId>> {
+    let mut find =
+        db.prepare_cached("SELECT id FROM bot_games JOIN games ON key = game WHERE bot = ? ORDER BY game")?;
+    find.query_map([name], |row| row.get(0))?.collect()
+}
+
+/// A level of the engine joins the ladder with its first game.
+pub(super) fn rate(db: &Connection, places: &[(String, u8)]) -> Result<()> {
+    let mut table = Vec::new();
+    for (name, place) in places {
+        register(db, name, None)?;
+        table.push((find(db, "name", name)?.map(|bot| bot.skill).unwrap_or_default(), *place));
+    }
+    let mut update = db.prepare_cached("UPDATE bots SET mean = ?, deviation = ?, games = games + 1 WHERE name = ?")?;
+    let mut rated = places.iter().zip(ladder::rate(&table));
+    rated.try_for_each(|((name, _), skill)| update.execute((skill.mean, skill.deviation, name)).map(drop))
+}

@@ -1,0 +1,85 @@
+//! Where bots and tournaments are kept. A tournament is a log like a game's, so of several servers that make the same
+//! decision only one gets it written.
+
+use async_trait::async_trait;
+
+use super::{NewGame, StoreResult};
+use crate::game::{Digest, GameId, TournamentId};
+use crate::tournament::ladder::Skill;
+use crate::tournament::{Entry, Progress, Setup};
+
+/// Orders tournaments by creation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TournamentKey(pub i64);
+
+pub(crate) struct StoredBot {
+    pub name: String,
+    /// None for a level of the engine.
+    pub token: Option<Digest>,
+    pub skill: Skill,
+    pub games: u32,
+    /// When a server last had a stream of its open, by the wall clock and by the play clock.
+    pub seen: Option<Sighting>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sighting {
+    pub at_ms: u64,
+    pub clock_ms: u64,
+}
+
+pub(crate) struct TournamentSummary {
+    pub key: TournamentKey,
+    pub id: TournamentId,
+    pub name: String,
+    pub created_ms: u64,
+    pub progress: Progress,
+}
+
+/// Entries, with everything that has to happen if and only if they are written.
+pub(crate) struct TournamentWrite {
+    /// Of the first entry, from 1.
+    pub sequence: u32,
+    pub entries: Vec<Entry>,
+    pub progress: Progress,
+    /// Games to create, each with the registered bots that play in it.
+    pub started: Vec<(NewGame, Vec<String>)>,
+    /// Games that are now counted, each with the names and places to rate on the ladder.
+    pub finished: Vec<(GameId, Vec<(String, u8)>)>,
+}
+
+#[async_trait]
+pub(crate) trait TournamentStore: Send + Sync {
+    /// Changes nothing if the name or the token is taken.
+    async fn register_bot(&self, name: String, token: Digest) -> StoreResult<()>;
+
+    async fn bot_named(&self, name: String) -> StoreResult<Option<StoredBot>>;
+
+    async fn bot_with_token(&self, token: Digest) -> StoreResult<Option<StoredBot>>;
+
+    /// By the lower end of their ratings' intervals, highest first.
+    async fn ladder(&self, skip: u32, limit: u32) -> StoreResult<Vec<StoredBot>>;
+
+    async fn note_sighting(&self, bots: Vec<String>, sighting: Sighting) -> StoreResult<()>;
+
+    /// The bot's games that have started and are not yet counted.
+    async fn games_of_bot(&self, name: String) -> StoreResult<Vec<GameId>>;
+
+    /// Changes nothing if the id is taken.
+    async fn create_tournament(&self, id: TournamentId, setup: Setup, progress: Progress) -> StoreResult<()>;
+
+    async fn load_tournament(&self, id: TournamentId) -> StoreResult<Option<(TournamentKey, Setup)>>;
+
+    async fn tournament_entries(&self, key: TournamentKey, after: u32, limit: u32) -> StoreResult<Vec<Entry>>;
+
+    /// All of it in one transaction. `false`, and no change, if the first sequence is taken.
+    async fn append_to_tournament(&self, key: TournamentKey, write: TournamentWrite) -> StoreResult<bool>;
+
+    /// Newest first.
+    async fn list_tournaments(&self, before: Option<TournamentKey>, limit: u32) -> StoreResult<Vec<TournamentSummary>>;
+
+    /// Those that a server has work to do for.
+    async fn active_tournaments(&self) -> StoreResult<Vec<TournamentId>>;
+
+    async fn is_analysis_forbidden(&self) -> StoreResult<bool>;
+}

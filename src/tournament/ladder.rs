@@ -1,0 +1,74 @@
+//! Ratings that last across tournaments: Weng and Lin's Bayesian approximation, which takes any number of players.
+
+use skillratings::MultiTeamOutcome;
+use skillratings::weng_lin::{WengLinConfig, WengLinRating, weng_lin_multi_team};
+
+use super::Entrant;
+
+/// Weng-Lin's own scale has two known players' odds grow by a factor of e for each beta * sqrt(2) between them.
+const ELO_PER_UNIT: f64 = 400.0 / std::f64::consts::LN_10 / (25.0 / 6.0 * std::f64::consts::SQRT_2);
+const STARTING_ELO: f64 = 1500.0;
+/// Added before each game, so that a bot that has been improved can still climb.
+const DRIFT: f64 = 25.0 / 300.0;
+const LEVEL_PREFIX: &str = "level ";
+
+/// On Weng-Lin's scale.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Skill {
+    pub mean: f64,
+    pub deviation: f64,
+}
+
+impl Default for Skill {
+    fn default() -> Self {
+        let WengLinRating { rating, uncertainty } = WengLinRating::new();
+        Self { mean: rating, deviation: uncertainty }
+    }
+}
+
+impl Skill {
+    pub fn elo(self) -> f64 {
+        STARTING_ELO + (self.mean - Self::default().mean) * ELO_PER_UNIT
+    }
+
+    /// Half the width of the 95% interval.
+    pub fn margin(self) -> f64 {
+        1.96 * self.deviation * ELO_PER_UNIT
+    }
+}
+
+/// A built-in bot is on the ladder as its level, whatever a tournament calls it.
+pub(crate) fn name_of(entrant: &Entrant) -> String {
+    entrant.level.map_or_else(|| entrant.name.clone(), |level| format!("{LEVEL_PREFIX}{}", level.number()))
+}
+
+pub(crate) fn is_name_of_level(name: &str) -> bool {
+    name.to_lowercase().strip_prefix(LEVEL_PREFIX).is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
+/// Everyone's skill after a game, given their skill before it and their place in it.
+pub(crate) fn rate(table: &[(Skill, u8)]) -> Vec<Skill> {
+    let drifted = |skill: Skill| [WengLinRating { rating: skill.mean, uncertainty: skill.deviation.hypot(DRIFT) }];
+    let teams: Vec<_> =
+        table.iter().map(|&(skill, place)| (drifted(skill), MultiTeamOutcome::new(place.into()))).collect();
+    let teams: Vec<_> = teams.iter().map(|(team, outcome)| (&team[..], *outcome)).collect();
+    let rated = weng_lin_multi_team(&teams, &WengLinConfig::new()).into_iter().flatten();
+    rated.map(|rating| Skill { mean: rating.rating, deviation: rating.uncertainty }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bot_that_wins_three_games_in_four_settles_about_190_elo_ahead() {
+        let mut skills = vec![Skill::default(); 2];
+        for game in 0..1000 {
+            let place = if game % 4 == 1 { 2 } else { 1 };
+            skills = rate(&[(skills[0], place), (skills[1], 3 - place)]);
+        }
+        let lead = skills[0].elo() - skills[1].elo();
+        assert!((170.0..230.0).contains(&lead), "{lead}");
+        assert!(skills[0].margin() < Skill::default().margin() / 3.0);
+    }
+}

@@ -1,0 +1,28 @@
+//! A tournament: who plays whom, and what the results say. Nothing here does I/O.
+//!
+//! Like a game, a tournament is its [`Setup`] and an append-only list of [`Entry`]s. Their serde forms are what the
+//! store keeps, so they may only gain fields that have defaults.
+
+mod knockout;
+pub(crate) mod ladder;
+mod log;
+mod openings;
+mod plan;
+mod ratings;
+mod round_robin;
+mod schedule;
+mod scores;
+mod sprt;
+mod standings;
+mod swiss;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use log::{Action, BrokenLog, Entry, Outcome, Progress, Round, Setup, Status, Tournament};
+pub(crate) use plan::{Entrant, Format, Plan, check_bot_name};
+pub(crate) use schedule::{Command, GamePlan, Refusal};
+pub(crate) use sprt::{Sprt, SprtState, Verdict};
+pub(crate) use standings::Row;
+
+/// A bot's place in [`Plan::entrants`], which is also its seed: 0 is the highest.
+pub(crate) type BotIndex = usize;

@@ -1,0 +1,60 @@
+//! What a tournament is written out as.
+
+use super::*;
+
+#[tokio::test]
+async fn names_stay_text_in_every_report() {
+    let names = ["=1+1", "<script>alert(\"x\")</script>", "猫;@a,b"];
+    let folder = Folder::with(file("name = '</title>&'", &names.map(|name| (name, "level = 2"))));
+
+    let table = folder.succeeds(&["tournament", "run", "t.toml", "--csv", "t.csv", "--html", "t.html"]).await;
+
+    assert!(
+        table.starts_with("</title>&: 12 games\n") && names.iter().all(|name| table.matches(name).count() == 2),
+        "{table}"
+    );
+    let csv = folder.read("t.csv");
+    assert!(csv.starts_with("\u{feff}\"rank\",\"name\",\"games\",\"wins\",") && csv.lines().count() == 5, "{csv}");
+    assert!(csv.contains(",\"'=1+1\",6,") && csv.contains(",\"猫;@a,b\",6,") && csv.contains("(\"\"x\"\")"), "{csv}");
+    let html = folder.read("t.html");
+    assert!(html.contains("<title>&lt;/title&gt;&amp;</title>") && html.contains("&lt;script&gt;alert(&quot;x&quot;)"));
+    assert_eq!((html.matches("<circle").count(), html.matches("<table").count()), (4, 2));
+    assert!(!html.contains("<script") && !html.contains("://"));
+    assert_eq!(tally(&folder.results(&[]).await, "=1+1"), (6, 0));
+}
+
+#[tokio::test]
+async fn a_tournament_that_was_cancelled_before_any_game_still_prints() {
+    let folder = Folder::with(file("games = 10\nsprt = { elo0 = 0, elo1 = 5 }", &[("guest", "remote = true")]));
+    let waiting = folder.start_tournament(&["--listen", "127.0.0.1:0"]);
+    waiting.says("waiting for guest").await;
+    drop(waiting);
+    folder.succeeds(&["tournament", "cancel", "t.toml"]).await;
+
+    let table = folder.succeeds(&["tournament", "run", "t.toml", "--listen", "127.0.0.1:0", "--html", "t.html"]).await;
+
+    assert!(table.starts_with("t: 0 games, and then cancelled\n") && table.contains("no verdict"), "{table}");
+    assert!(!(table + &folder.read("t.html")).contains("NaN"));
+    let results = folder.results(&["--listen", "127.0.0.1:0"]).await;
+    assert_eq!((&results["status"], &results["standings"][0]["elo"]), (&"cancelled".into(), &Value::Null));
+}
+
+#[tokio::test]
+async fn the_ladder_spans_the_tournaments_of_a_database() {
+    let folder = Folder::with("");
+    for name in ["one", "two"] {
+        folder.write("t.toml", file(&format!("name = '{name}'"), &[("mine", "command = ['sh', 'lines.sh']")]));
+        folder.results(&[]).await;
+    }
+
+    let ladder = folder.succeeds(&["tournament", "ladder", "--db", "t.db"]).await;
+
+    assert!(ladder.contains("mine         4") && ladder.contains("level 1      4"), "{ladder}");
+}
+
+#[tokio::test]
+async fn the_benchmark_plays_what_it_says() {
+    let folder = Folder::with("");
+    let printed = folder.succeeds(&["bench", "tournament", "--bots", "4", "--games", "2", "--board", "3x3"]).await;
+    assert!(printed.starts_with("12 games\n") && printed.contains("\n0 forfeits\n"), "{printed}");
+}

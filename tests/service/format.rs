@@ -1,0 +1,57 @@
+//! Every later release must open a database of the first format, and carry on with what is in it.
+//!
+//! The fixture was written by a server that was then killed. Never make it again: add another beside it.
+
+use crate::harness::*;
+
+const FIXTURE: &[u8] = include_bytes!("../data/database-v1.sqlite");
+
+fn with_id(number: u8) -> String {
+    format!("00000000-0000-4000-8000-00000000000{number}")
+}
+
+async fn open() -> Server {
+    let launch = Launch::on_disk();
+    std::fs::write(launch.database(), FIXTURE).unwrap();
+    launch.start().await
+}
+
+#[tokio::test]
+async fn its_games_read_as_they_did_and_their_tokens_work() {
+    let server = open().await;
+    let finished = Table::from(
+        server.ok(ImportGameRequest { request_id: with_id(1), ..import(include_str!("../data/record-v1.txt")) }).await,
+    );
+    assert_eq!(outline(&server.events(&finished).await).last().unwrap(), "1 wins");
+
+    let clock = Some(Clock { initial_ms: 3_600_000, increment_ms: 1000, ..default() });
+    let seats = [host_seat("Ada"), open_seat(), engine_seat(1)];
+    let request = NewGameRequest {
+        clock,
+        request_id: with_id(2),
+        labels: labels(&[("kind", "timed")]),
+        ..seated("4x4 hex players=3", seats)
+    };
+    let running = server.create(request).await;
+    let token = server.ok(JoinGameRequest { request_id: with_id(3), ..running.join(2, "Bo") }).await.seat_token;
+    let game = server.ok(running.move_with(&token, (3, 3)).at_ply(1)).await.game.unwrap();
+    assert!(game.time_left_ms[0] > 3_600_000 && game.seats[1].name == "Bo", "{game:?}");
+    let listed = server.ok(ListGamesRequest { labels: labels(&[("kind", "timed")]), ..default() }).await.games;
+    assert_eq!(listed[0].id, running.id);
+}
+
+#[tokio::test]
+async fn its_tournament_plays_on() {
+    let server = open().await;
+    let token = server.ok(RegisterBotRequest { name: "ada".into(), request_id: with_id(4) }).await.token;
+    let id = server.ok(ListTournamentsRequest::default()).await.tournaments[0].id.clone();
+    let cup = Cup { id, token: String::new() };
+    assert_eq!(server.progress(&cup).await.games_finished(), 2);
+
+    server.dial(&token).await.play_until_games_over(&server, 2).await;
+
+    let games = server.finished_games(&cup).await;
+    assert_eq!((games.len(), games[0].out_reasons().next()), (4, Some(OutReason::Crashed)));
+    assert_eq!(server.standings(&cup).await.sprt.unwrap().pairs.iter().sum::<u32>(), 2);
+    assert_eq!(server.ok(GetBotRequest { name: "ada".into() }).await.bot.unwrap().games, 4);
+}
