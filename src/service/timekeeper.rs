@@ -83,7 +83,8 @@ impl Service {
         }
         let now_ms = self.clock_ms_within(BEAT_INTERVAL / 2).await?;
         let (overdue, coming) = flags.split_at(flags.partition_point(|(_, flag_ms)| *flag_ms <= now_ms));
-        if join_all(overdue.iter().map(|(id, _)| self.flag(id))).await.contains(&true) {
+        let flagged = join_all(overdue.iter().map(|(id, _)| self.flag(id))).await;
+        if flagged.len() == FLAGS_AT_ONCE as usize && flagged.contains(&true) {
             return Ok(Duration::ZERO);
         }
         Ok(coming

@@ -20,9 +20,10 @@ mod tests;
 
 pub(crate) use log::{Action, BrokenLog, Entry, Outcome, Progress, Round, Setup, Status, Tournament};
 pub(crate) use plan::{Entrant, Format, Plan, check_bot_name};
+pub(crate) use ratings::Rating;
 pub(crate) use schedule::{Command, GamePlan, Refusal};
 pub(crate) use sprt::{Sprt, SprtState, Verdict};
-pub(crate) use standings::Row;
+pub(crate) use standings::{Row, rate};
 
 /// A bot's place in [`Plan::entrants`], which is also its seed: 0 is the highest.
 pub(crate) type BotIndex = usize;

@@ -15,10 +15,13 @@ pub(crate) struct Row {
     pub points: f64,
     pub buchholz: f64,
     pub sonneborn_berger: f64,
-    /// None before its first game.
-    pub rating: Option<Rating>,
     /// In the order of the rows.
     pub against: Vec<Encounter>,
+}
+
+/// By row; none for a bot without games. Apart from the standings, because in a large field it takes a while.
+pub(crate) fn rate(rows: &[Row], players: usize) -> Vec<Option<Rating>> {
+    ratings::fit(&rows.iter().map(|row| row.against.clone()).collect::<Vec<_>>(), players)
 }
 
 impl Tournament {
@@ -55,7 +58,6 @@ impl Tournament {
         let mut order: Vec<_> = bots.clone().collect();
         order.sort_by_key(|&bot| Reverse(keys[bot]));
 
-        let ratings = ratings::fit(&scores.against, plan.players());
         let row = |&bot: &BotIndex| Row {
             bot,
             rank: 1 + keys.iter().filter(|&&key| key > keys[bot]).count() as u32,
@@ -63,7 +65,6 @@ impl Tournament {
             points: half_points(bot) as f64 / 2.0,
             buchholz: buchholz(bot) as f64 / f64::from(2 * plan.games),
             sonneborn_berger: sonneborn_berger(bot) as f64 / 4.0,
-            rating: ratings[bot],
             against: order.iter().map(|&other| scores.against[bot][other]).collect(),
         };
         order.iter().map(row).collect()

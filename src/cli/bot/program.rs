@@ -1,5 +1,6 @@
 //! A bot's command, checked before anything depends on it.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Protocol;
@@ -28,6 +29,7 @@ impl Program {
             _ if name.contains(' ') => format!("there is no program {name:?}; give each word of a command separately"),
             _ => format!("there is no program {name:?}"),
         })?;
+        check_interpreter(&path).map_err(|problem| format!("the #! line of {name:?} {problem}"))?;
         // An interpreter exists even when its script does not, and would lose every game.
         let is_script =
             |word: &&String| word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
@@ -37,5 +39,19 @@ impl Program {
             return Err(format!("there is no file {script:?} in {}", folder.display()));
         }
         Ok(Self { path, arguments: words, folder, protocol })
+    }
+}
+
+fn check_interpreter(script: &Path) -> Result<(), String> {
+    let mut start = Vec::new();
+    let _ = std::fs::File::open(script).and_then(|file| file.take(256).read_to_end(&mut start));
+    let start = String::from_utf8_lossy(&start);
+    let Some(line) = start.strip_prefix("#!").and_then(|rest| rest.split('\n').next()) else { return Ok(()) };
+    match line.split_whitespace().next() {
+        _ if line.ends_with('\r') => Err("ends in CRLF: save the file with LF line endings".into()),
+        Some(interpreter) if interpreter.starts_with('/') && !Path::new(interpreter).exists() => {
+            Err(format!("names {interpreter:?}, which does not exist"))
+        }
+        _ => Ok(()),
     }
 }

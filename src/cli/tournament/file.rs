@@ -127,7 +127,11 @@ impl Source<'_> {
                 problem.replace("expected a sequence", "expected a list, such as [\"python3\", \"bot.py\"] or [[bot]]");
             let problem: String =
                 problem.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
-            at_line(self.path, text::line_at(self.text.as_bytes(), error.span().map_or(0, |span| span.start)), problem)
+            let line = text::line_at(self.text.as_bytes(), error.span().map_or(0, |span| span.start));
+            let is_pasted =
+                self.text.lines().nth(line - 1).is_some_and(|line| line.contains(['\u{a0}', '“', '”', '‘', '’']));
+            let hint = if is_pasted { " (the line has curly quotes or a no-break space: type it again)" } else { "" };
+            at_line(self.path, line, problem + hint)
         })
     }
 

@@ -18,7 +18,8 @@ pub(super) struct Display {
     is_terminal: bool,
     began: Instant,
     finished_before: u32,
-    shown: Option<(Instant, pb::TournamentStatus)>,
+    /// When the last line was shown, and whether games were being started then.
+    shown: Option<(Instant, bool)>,
     forfeits: HashMap<String, u32>,
 }
 
@@ -33,10 +34,11 @@ impl Display {
 
     pub fn update(&mut self, progress: &pb::TournamentProgress) {
         let interval = if self.is_terminal { REDRAW_INTERVAL } else { LINE_INTERVAL };
-        if self.shown.is_some_and(|(at, status)| status == progress.status() && at.elapsed() < interval) {
+        let is_playing = matches!(progress.status(), pb::TournamentStatus::Created | pb::TournamentStatus::Running);
+        if self.shown.is_some_and(|(at, was_playing)| was_playing == is_playing && at.elapsed() < interval) {
             return;
         }
-        self.shown = Some((Instant::now(), progress.status()));
+        self.shown = Some((Instant::now(), is_playing));
         let line = line(progress, progress.games_finished() - self.finished_before, self.began.elapsed());
         self.clear();
         let _ = write!(stderr(), "{line}{}", if self.is_terminal { "" } else { "\n" });

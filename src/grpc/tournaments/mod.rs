@@ -185,7 +185,7 @@ impl TournamentService for TournamentApi {
 
     async fn get_standings(&self, request: Request<pb::GetStandingsRequest>) -> Reply<pb::GetStandingsResponse> {
         let desk = self.0.tournament(&tournament_id(&request.get_ref().tournament_id)?).await?;
-        reply(offload_batch(move || render::standings(&desk.read())).await?)
+        reply(offload_batch(move || render::standings(&desk)).await?)
     }
 
     type StreamTournamentStream = BoxStream<'static, Result<pb::StreamTournamentResponse, Status>>;

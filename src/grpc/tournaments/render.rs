@@ -4,7 +4,9 @@ use super::settings;
 use crate::grpc::{pb, render};
 use crate::service::{BotStatus, BotUpdate, Desk, Update};
 use crate::store::TournamentSummary;
-use crate::tournament::{Action, BotIndex, Outcome, Progress, Row, SprtState, Status, Tournament, Verdict};
+use crate::tournament::{
+    Action, BotIndex, Outcome, Progress, Rating, Row, SprtState, Status, Tournament, Verdict, rate,
+};
 
 pub(super) fn bot(bot: &BotStatus) -> pb::Bot {
     let rating = Some(pb::Rating { elo: Some(bot.skill.elo()), margin: bot.skill.margin() });
@@ -112,10 +114,16 @@ pub(super) fn game(tournament: &Tournament, at: u32, outcome: Option<&Outcome>) 
     }
 }
 
-pub(super) fn standings(tournament: &Tournament) -> pb::GetStandingsResponse {
-    let row = |row: Row| pb::Standing {
+pub(super) fn standings(desk: &Desk) -> pb::GetStandingsResponse {
+    let tournament = desk.read();
+    let (rows, plan) = (tournament.standings(), tournament.plan());
+    let (entrants, players) = (plan.entrants.clone(), plan.players());
+    let (progress, sprt) = (progress(tournament.progress), tournament.sprt.as_ref().map(sprt));
+    // So that no game waits to be counted while the ratings are fitted.
+    drop(tournament);
+    let row = |(row, rating): (&Row, Option<Rating>)| pb::Standing {
         rank: row.rank,
-        name: tournament.plan().entrants[row.bot].name.clone(),
+        name: entrants[row.bot].name.clone(),
         games: Some(row.tally.games),
         wins: Some(row.tally.wins),
         points: Some(row.points),
@@ -123,16 +131,11 @@ pub(super) fn standings(tournament: &Tournament) -> pb::GetStandingsResponse {
         byes: row.tally.byes,
         buchholz: row.buchholz,
         sonneborn_berger: row.sonneborn_berger,
-        rating: row.rating.map(|rating| pb::Rating { elo: Some(rating.elo), margin: rating.margin }),
+        rating: rating.map(|rating| pb::Rating { elo: Some(rating.elo), margin: rating.margin }),
         points_against: row.against.iter().map(|met| points(met.half_points)).collect(),
         games_against: row.against.iter().map(|met| met.games).collect(),
     };
-    let standings = tournament.standings().into_iter().map(row).collect();
-    pb::GetStandingsResponse {
-        standings,
-        progress: progress(tournament.progress),
-        sprt: tournament.sprt.as_ref().map(sprt),
-    }
+    pb::GetStandingsResponse { standings: rows.iter().zip(rate(&rows, players)).map(row).collect(), progress, sprt }
 }
 
 fn sprt(state: &SprtState) -> pb::SprtResult {

@@ -111,3 +111,41 @@ fn count(tournament: &Tournament, ended: &[(u32, Outcome)]) -> Vec<Action> {
     let uncounted = ended.iter().filter(|(game, _)| tournament.running.contains(game));
     uncounted.map(|(game, outcome)| Action::GameFinished { game: *game, outcome: outcome.clone() }).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use crate::game::Digest;
+    use crate::service::{Config, Service};
+    use crate::store::{GameQuery, SqliteStore};
+    use crate::tournament::{Command, Entrant, Format, Plan};
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+    async fn three_servers_that_drive_one_tournament_do_nothing_twice() {
+        let store = SqliteStore::in_memory().unwrap();
+        let config = Config { heartbeat: Duration::from_secs(15), search_threads: 1, search_queue: 0 };
+        let start = |_| Service::start(Box::new(store.twin()), config.clone()).unwrap();
+        let servers = [0, 1, 2].map(start);
+        let entrant =
+            |level: u32| Entrant { name: level.to_string(), level: level.try_into().ok(), version: String::new() };
+        let plan = Plan::new("cup".into(), "3x3".parse().unwrap(), (1..=4).map(entrant).collect());
+        let plan = Plan { format: Format::Swiss, rounds: 3, games: 20, ..plan }.completed().unwrap();
+        let (desk, token) = servers[0].create_tournament(plan, None).await.unwrap();
+
+        for server in &servers {
+            server.command_tournament(&desk.id, Command::Start, Some(Digest::of(&token))).await.unwrap();
+        }
+        for server in &servers {
+            let mut watcher = server.watch_tournament(&desk.id, 0).await.unwrap();
+            while watcher.next().await.unwrap().is_some() {}
+            // Started, finished, three rounds, and two entries for each game.
+            assert_eq!(watcher.desk.last_sequence(), 2 + 3 + 2 * 120);
+        }
+
+        let all = GameQuery { status: None, labels: Default::default(), before: None, limit: 1000 };
+        assert_eq!(servers[1].list(all).await.unwrap().0.len(), 120);
+        let ladder = servers[2].ladder(0, 10).await.unwrap();
+        assert_eq!(ladder.iter().map(|bot| bot.games).collect::<Vec<_>>(), [60; 4]);
+    }
+}

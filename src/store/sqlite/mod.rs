@@ -39,6 +39,17 @@ impl SqliteStore {
         })
     }
 
+    /// The same database, as a second server would have it.
+    #[cfg(test)]
+    pub fn twin(&self) -> Self {
+        Self {
+            reader: self.reader.clone(),
+            writer: self.writer.clone(),
+            has_beaten: AtomicBool::new(true),
+            _lock: None,
+        }
+    }
+
     pub fn in_memory() -> Result<Self, OpenError> {
         let writer = Worker::spawn("store", open::in_memory()?, TransactionBehavior::Deferred)?;
         Ok(Self { reader: writer.clone(), writer, has_beaten: AtomicBool::new(false), _lock: None })

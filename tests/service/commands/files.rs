@@ -1,5 +1,7 @@
 //! Reading the tournament file and its openings.
 
+use std::os::unix::fs::PermissionsExt;
+
 use super::*;
 
 const CHECK: [&str; 3] = ["tournament", "check", "t.toml"];
@@ -59,11 +61,15 @@ async fn a_mistake_is_refused_with_its_line_before_anything_is_played() {
         (bot("b", "command = ['no-such-program']"), "line 8: command of \"b\" cannot be run: there is no program"),
         (bot("b", "command = ['sh', 'missing.sh']"), "there is no file \"missing.sh\""),
         (bot("b", "command = ['./lines.sh']"), "is not executable"),
+        (bot("b", "command = ['./crlf']"), "the #! line of \"./crlf\" ends in CRLF"),
+        (with("name = “cup”"), "curly quotes"),
         (bot("b", "command = 'sh lines.sh'"), "line 8: invalid type: string \"sh lines.sh\", expected a list"),
         (bot("b", "command = ['sh']\nprotocol = 'uci'"), "line 9: protocol must be lines or contest"),
     ] {
         let folder = Folder::with(text);
         folder.write("o.txt", "0,0 1,1\n\n0,0 0,0\n");
+        folder.write("crlf", "#!/bin/sh\r\necho ready\r\n");
+        fs::set_permissions(folder.path("crlf"), fs::Permissions::from_mode(0o755)).unwrap();
         folder.start_tournament(&[]).fails_with(problem).await;
         assert!(!folder.path("t.db").exists());
     }
