@@ -17,6 +17,8 @@ pub(super) const MAX_GAMES_AT_ONCE: usize = 256;
 pub(super) const MAX_TIMED_GAMES_AT_ONCE: usize = 4096;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 const SWEEP_PAGE: u32 = 1024;
+/// Up to this level a move takes less time than handing it to a search thread would.
+const LAST_QUICK_LEVEL: u32 = 2;
 /// The time for a seat whose clock cannot wait until a thread is free.
 const GLANCE: Duration = Duration::from_millis(1);
 
@@ -80,8 +82,13 @@ impl Service {
             // Games differ from one another, and a restart changes nothing.
             let limits = level.limits(salt.wrapping_add(sequence.into()));
             let GameState { position, clocks, .. } = self.as_of_now(state).await;
+            let board = position.board().clone();
             let choose = move |stop: &dyn Fn() -> bool| search(&position, limits, stop);
-            let outcome = self.think(clocks.map(|clocks| clocks.thinking_ms()), choose).await??;
+            let outcome = if level.number() <= LAST_QUICK_LEVEL {
+                offload(&board, move || choose(&|| false)).await??
+            } else {
+                self.think(clocks.map(|clocks| clocks.thinking_ms()), choose).await??
+            };
             self.commit(slot.clone(), move |game| game.decide_engine_move(salt, sequence, outcome.cell)).await?;
         }
         Ok(())

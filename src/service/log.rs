@@ -11,11 +11,16 @@ use super::{Error, Result, Service, now_ms, offload};
 use crate::game::{Action, Decision, Entry, Game, GameId, GameState};
 use crate::store::{Due, GameKey, Header, StoreError, StoredGame};
 
+const NEVER: u64 = i64::MAX as u64;
 const RECHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 impl From<&GameState> for Header {
     fn from(state: &GameState) -> Self {
-        let due = Due { engine_turn: state.engine_to_move().is_some(), flag_ms: state.flag_ms() };
+        let engine_turn = state.engine_to_move().is_some();
+        // The server's own move enters its flag if it is late. So a game between engines needs no timer, and no new
+        // header for each move, but it still counts as one whose clock runs.
+        let due =
+            Due { engine_turn, flag_ms: state.flag_ms().map(|flag_ms| if engine_turn { NEVER } else { flag_ms }) };
         Self { standing: state.standing(), due }
     }
 }
