@@ -12,8 +12,8 @@ fn compile_protos() -> Result<(), Box<dyn std::error::Error>> {
     let mut compiler = protox::Compiler::new(["proto"])?;
     // Source info carries the comments that reflection shows.
     compiler.include_source_info(true).include_imports(true);
-    compiler.open_files(["chainreaction/v1/game_service.proto", "chainreaction/v1/engine_service.proto"])?;
-    compiler.open_file("chainreaction/v1/tournament_service.proto")?;
+    let services = ["game", "engine", "analysis", "tournament"];
+    compiler.open_files(services.map(|service| format!("chainreaction/v1/{service}_service.proto")))?;
 
     let out_dir = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out_dir.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;

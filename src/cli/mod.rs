@@ -1,11 +1,15 @@
 //! The command line: one file for each subcommand.
 
+mod analyze;
 mod bench;
 mod bot;
 mod client;
+mod input;
 mod perft;
 mod serve;
+mod solve;
 mod tournament;
+mod train;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -29,9 +33,15 @@ enum Command {
     Tournament(tournament::Command),
     /// Play in a server's tournaments with any program that reads stdin and writes stdout
     Bot(bot::Arguments),
+    /// Find the best moves in a position, or the blunders in a game
+    Analyze(analyze::Arguments),
+    /// Prove who wins a small board with perfect play
+    Solve(solve::Arguments),
+    /// Train the evaluation from nothing, by self-play
+    Train(train::Arguments),
     /// Count the move sequences of a given length, to check or time the rules
     Perft(perft::Arguments),
-    /// Measure speed
+    /// Measure speed and strength
     #[command(subcommand)]
     Bench(bench::Command),
 }
@@ -42,6 +52,9 @@ pub fn run() -> ExitCode {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Tournament(command) => tournament::run(command),
         Command::Bot(arguments) => bot::run(arguments),
+        Command::Analyze(arguments) => analyze::run(&arguments),
+        Command::Solve(arguments) => solve::run(&arguments),
+        Command::Train(arguments) => train::run(&arguments),
         Command::Perft(arguments) => perft::run(&arguments),
         Command::Bench(command) => bench::run(command),
     };

@@ -1,5 +1,8 @@
 //! Helpers for words that hold one bit for each cell.
 
+/// The lowest bit of each byte.
+pub(super) const LOW_BITS: u64 = u64::from_ne_bytes([1; 8]);
+
 /// The positions of the set bits, ascending.
 #[inline(always)]
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
@@ -22,4 +25,12 @@ pub(super) fn select(mask: u64, chosen: u64, otherwise: u64) -> u64 {
 #[inline(always)]
 pub(super) fn full_add(a: u64, b: u64, c: u64) -> (u64, u64) {
     (a ^ b ^ c, (a & b) | (c & (a ^ b)))
+}
+
+/// Bit `place` of each of 64 bytes.
+#[inline(always)]
+pub(super) fn byte_bits(bytes: &[u8; 64], place: usize) -> u64 {
+    let gather =
+        |eight: [u8; 8]| (u64::from_le_bytes(eight) >> place & LOW_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    bytes.as_chunks().0.iter().enumerate().fold(0, |plane, (chunk, &eight)| plane | gather(eight) << (8 * chunk))
 }

@@ -1,6 +1,8 @@
 //! Instruction sets, chosen at run time so that an ordinary build is fast everywhere.
 #![allow(unsafe_code, reason = "SIMD and bit instructions that only some processors have")]
 
+use super::bits::{LOW_BITS, byte_bits};
+
 /// Proof that this processor has a set of instructions. Every implementation gives the same results.
 pub(crate) trait Cpu: Copy + Send + Sync {
     /// Calls `work`, compiled with those instructions as far as it is inlined.
@@ -8,6 +10,15 @@ pub(crate) trait Cpu: Copy + Send + Sync {
 
     /// The set bit that has `n` set bits below it.
     fn nth_one(self, bits: u64, n: u32) -> u64;
+
+    /// Bit `n` of each of 64 bytes comes from plane `n`.
+    fn planes_to_bytes<const PLANES: usize>(self, planes: [u64; PLANES]) -> [u8; 64];
+
+    /// One bit from each of 64 bytes, which are all ones or all zeros.
+    fn bytes_to_plane(self, bytes: &[u8; 64]) -> u64;
+
+    /// The sum must fit.
+    fn dot_product(self, a: &[i16; 32], b: &[i16; 32]) -> i32;
 }
 
 /// Whatever the build's target guarantees.
@@ -28,6 +39,27 @@ impl Cpu for Portable {
             at += if below <= n { step } else { 0 };
         }
         1 << at
+    }
+
+    #[inline(always)]
+    fn planes_to_bytes<const PLANES: usize>(self, planes: [u64; PLANES]) -> [u8; 64] {
+        let spread = |bits: u8| (u64::from(bits).wrapping_mul(0x8040_2010_0804_0201) >> 7 & LOW_BITS).swap_bytes();
+        let mut bytes = [0; 64];
+        for (chunk, eight) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
+            let bits = planes.iter().enumerate().map(|(place, plane)| spread((plane >> (8 * chunk)) as u8) << place);
+            *eight = bits.fold(0, |all, bits| all | bits).to_le_bytes();
+        }
+        bytes
+    }
+
+    #[inline(always)]
+    fn bytes_to_plane(self, bytes: &[u8; 64]) -> u64 {
+        byte_bits(bytes, 0)
+    }
+
+    #[inline(always)]
+    fn dot_product(self, a: &[i16; 32], b: &[i16; 32]) -> i32 {
+        a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
     }
 }
 
@@ -60,6 +92,48 @@ impl Cpu for Avx2 {
     fn nth_one(self, bits: u64, n: u32) -> u64 {
         // SAFETY: an `Avx2` exists only once `detect` has seen BMI2.
         unsafe { std::arch::x86_64::_pdep_u64(1 << n, bits) }
+    }
+
+    #[inline(always)]
+    fn planes_to_bytes<const PLANES: usize>(self, planes: [u64; PLANES]) -> [u8; 64] {
+        use std::arch::x86_64::*;
+        // SAFETY: an `Avx2` exists only once `detect` has seen AVX2, and any two vectors are 64 valid bytes.
+        unsafe {
+            let source_byte = _mm256_setr_epi64x(0, LOW_BITS as i64, 2 * LOW_BITS as i64, 3 * LOW_BITS as i64);
+            let source_bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64.cast_signed());
+            let mut halves = [_mm256_setzero_si256(); 2];
+            for (half, bytes) in halves.iter_mut().enumerate() {
+                for plane in planes.iter().rev() {
+                    let copies = _mm256_shuffle_epi8(_mm256_set1_epi32((plane >> (32 * half)) as i32), source_byte);
+                    let minus_bit = _mm256_cmpeq_epi8(_mm256_and_si256(copies, source_bit), source_bit);
+                    *bytes = _mm256_sub_epi8(_mm256_add_epi8(*bytes, *bytes), minus_bit);
+                }
+            }
+            std::mem::transmute(halves)
+        }
+    }
+
+    #[inline(always)]
+    fn bytes_to_plane(self, bytes: &[u8; 64]) -> u64 {
+        use std::arch::x86_64::*;
+        // SAFETY: an `Avx2` exists only once `detect` has seen AVX2, and any 64 bytes are two valid vectors.
+        unsafe {
+            let [low, high]: [__m256i; 2] = std::mem::transmute(*bytes);
+            u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+        }
+    }
+
+    #[inline(always)]
+    fn dot_product(self, a: &[i16; 32], b: &[i16; 32]) -> i32 {
+        use std::arch::x86_64::*;
+        // SAFETY: an `Avx2` exists only once `detect` has seen AVX2, and any 64 bytes are two valid vectors.
+        unsafe {
+            let [a, b]: [[__m256i; 2]; 2] = std::mem::transmute([*a, *b]);
+            let eight = _mm256_add_epi32(_mm256_madd_epi16(a[0], b[0]), _mm256_madd_epi16(a[1], b[1]));
+            let four = _mm_add_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256::<1>(eight));
+            let two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
+            _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32::<1>(two)))
+        }
     }
 }
 

@@ -45,6 +45,20 @@ impl Geometry {
         self.masks[index / 64].has_neighbour.iter().map(|mask| (mask >> (index % 64) & 1) as u8).sum()
     }
 
+    /// The cells of word `index` that touch a set of cells, given the set's word and those on either side of it.
+    #[inline(always)]
+    pub fn neighbours(&self, index: usize, set: [u64; 3]) -> u64 {
+        let masks = &self.masks[index];
+        let touching = |around: [u64; 6], directions: usize| {
+            (0..directions).fold(0, |all, direction| all | (around[direction] & masks.has_neighbour[direction]))
+        };
+        if self.hex {
+            touching(self.look_around::<true>(masks, set), 6)
+        } else {
+            touching(self.look_around::<false>(masks, set), 4)
+        }
+    }
+
     /// For each direction, what the neighbour on that side holds in a bit plane, given the plane's word and the
     /// words on either side of it. Cells without such a neighbour get junk: mask with `has_neighbour`.
     #[inline(always)]

@@ -19,6 +19,7 @@ mod preset;
 mod record;
 pub(crate) mod state;
 pub(crate) mod text;
+pub(crate) mod typed_board;
 mod waves;
 
 pub(crate) use bits::ones;

@@ -102,7 +102,7 @@ fn is_hex(word: &str) -> bool {
     word.eq_ignore_ascii_case("hex")
 }
 
-fn read_size(word: &str) -> Result<(u32, u32), NotationError> {
+pub(super) fn read_size(word: &str) -> Result<(u32, u32), NotationError> {
     let size = word.split_once(['x', 'X', '×']).and_then(|(rows, cols)| Some((rows.parse().ok()?, cols.parse().ok()?)));
     let preset = || Preset::named(word).map(Preset::board).map(|board| (board.rows(), board.cols()));
     size.or_else(preset).ok_or_else(|| {

@@ -1,9 +1,8 @@
 //! Positions as one byte a square, converted to and from bit planes eight squares at a time.
 
-use super::bits::full_add;
+use super::bits::{byte_bits, full_add};
+use super::cpu::{Cpu, Portable};
 use super::{Player, Position, PositionError, PositionParts, ones};
-
-const LOW_BITS: u64 = u64::from_ne_bytes([1; 8]);
 
 /// A position without the order in which players went out.
 #[derive(Clone, Copy)]
@@ -20,24 +19,7 @@ pub(crate) struct Packed<'a> {
 fn to_planes(bytes: &[u8]) -> [u64; 8] {
     let mut padded = [0; 64];
     padded[..bytes.len()].copy_from_slice(bytes);
-    let mut planes = [0; 8];
-    for (chunk, &eight) in padded.as_chunks().0.iter().enumerate() {
-        for (place, plane) in planes.iter_mut().enumerate() {
-            let gathered = (u64::from_le_bytes(eight) >> place & LOW_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-            *plane |= gathered << (8 * chunk);
-        }
-    }
-    planes
-}
-
-fn to_bytes(planes: [u64; 8]) -> [u8; 64] {
-    let spread = |bits: u8| (u64::from(bits).wrapping_mul(0x8040_2010_0804_0201) >> 7 & LOW_BITS).swap_bytes();
-    let mut bytes = [0; 64];
-    for (chunk, eight) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
-        let bits = planes.iter().enumerate().map(|(place, plane)| spread((plane >> (8 * chunk)) as u8) << place);
-        *eight = bits.fold(0, |all, bits| all | bits).to_le_bytes();
-    }
-    bytes
+    std::array::from_fn(|place| byte_bits(&padded, place))
 }
 
 /// Adds in every lane, modulo 16.
@@ -109,7 +91,7 @@ impl Position {
             let minus_bias = [!masks.bias[0], !masks.bias[1], !masks.bias[2], !0];
             let [one, two, four, eight] = add(add([one, two, four, 0], overflow, 0), minus_bias, !0);
             let [a, b, c, d] = word.owner;
-            bytes.copy_from_slice(&to_bytes([one, two, four, eight, a, b, c, d])[..bytes.len()]);
+            bytes.copy_from_slice(&Portable.planes_to_bytes([one, two, four, eight, a, b, c, d])[..bytes.len()]);
         }
         let out = (((1 << self.players) - 1) ^ self.state.alive) as u16;
         Packed { squares, to_move: self.to_move().map_or(0, Player::number) as u8, out }

@@ -163,6 +163,11 @@ impl Position {
         self.state.specialise(self.board.geometry(), task)
     }
 
+    #[cfg(test)]
+    pub(crate) fn specialise_on<T: Task>(&self, cpu: impl super::cpu::Cpu, task: T) -> T::Output {
+        self.state.specialise_on(cpu, self.board.geometry(), task)
+    }
+
     #[inline]
     fn square(&self, index: usize) -> (u8, Option<Player>) {
         let (geometry, word) = (self.board.geometry(), &self.state.words[index / 64]);

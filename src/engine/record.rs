@@ -22,6 +22,15 @@ pub enum Step {
     Forfeit(Player, Forfeit),
 }
 
+impl Step {
+    pub(crate) fn apply_to(self, position: &mut Position) -> Result<(), IllegalMove> {
+        match self {
+            Self::Move(cell) => position.play(cell),
+            Self::Resign(player) | Self::Forfeit(player, _) => position.resign(player),
+        }
+    }
+}
+
 /// Why a text is not a record.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
@@ -64,10 +73,7 @@ impl Record {
 
     /// Adds a step, if it is legal.
     pub fn push(&mut self, step: Step) -> Result<(), IllegalMove> {
-        match step {
-            Step::Move(cell) => self.position.play(cell)?,
-            Step::Resign(player) | Step::Forfeit(player, _) => self.position.resign(player)?,
-        }
+        step.apply_to(&mut self.position)?;
         self.steps.push(step);
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The bit-sliced state that positions, playouts and the search all play on.
 //!
-//! One implementation serves every board. It is generic over where its words live, so that two players on a small
-//! board get a copy with no loops and no heap.
+//! One implementation serves every board. It is generic over where its words live, so that a small
+//! board gets a copy with no loops and no heap.
 
 use super::bits::select;
 use super::cascade::Observer;
@@ -65,13 +65,16 @@ impl<Owner: Planes> Word<Owner> {
 }
 
 /// The planes that hold an owner's index.
-pub(crate) trait Planes: Copy + Default + Send + AsRef<[u64]> + AsMut<[u64]> {}
+pub(crate) trait Planes: Copy + Default + Send + Sync + AsRef<[u64]> + AsMut<[u64]> {}
 impl Planes for [u64; 1] {}
 impl Planes for [u64; 4] {}
 
 /// Where a state keeps its words.
-pub(crate) trait Layout: Clone + Send + AsRef<[Word<Self::Owner>]> + AsMut<[Word<Self::Owner>]> {
+pub(crate) trait Layout: Clone + Send + Sync + AsRef<[Word<Self::Owner>]> + AsMut<[Word<Self::Owner>]> {
     type Owner: Planes;
+    /// Room for one bit for each cell.
+    type Cells: Copy + AsRef<[u64]> + AsMut<[u64]>;
+    const NO_CELLS: Self::Cells;
     /// One or two words, few enough to always work on all of them.
     const SMALL: bool;
     /// Exactly two players, which takes one owner plane.
@@ -82,13 +85,17 @@ type DuelWord = Word<[u64; 1]>;
 /// Any board and any number of players.
 pub(crate) type General = Vec<Word<[u64; 4]>>;
 
-impl<const WORDS: usize> Layout for [DuelWord; WORDS] {
-    type Owner = [u64; 1];
+impl<Owner: Planes, const WORDS: usize> Layout for [Word<Owner>; WORDS] {
+    type Owner = Owner;
+    type Cells = [u64; WORDS];
+    const NO_CELLS: Self::Cells = [0; WORDS];
     const SMALL: bool = true;
 }
 
 impl<Owner: Planes> Layout for Vec<Word<Owner>> {
     type Owner = Owner;
+    type Cells = [u64; 64];
+    const NO_CELLS: Self::Cells = [0; 64];
     const SMALL: bool = false;
 }
 
@@ -230,6 +237,8 @@ impl State<General> {
             DuelWord { count, bursting, occupied, owner: [owner[0]] }
         };
         match self.words.len() {
+            1 if !two_players => task.run(cpu, geometry, State { words: [self.words[0]], mover, alive }),
+            2 if !two_players => task.run(cpu, geometry, State { words: [self.words[0], self.words[1]], mover, alive }),
             _ if !two_players => task.run(cpu, geometry, self.clone()),
             1 => task.run(cpu, geometry, State { words: [0].map(duel_word), mover, alive }),
             2 => task.run(cpu, geometry, State { words: [0, 1].map(duel_word), mover, alive }),

@@ -12,8 +12,13 @@ pub(crate) fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
-/// The trimmed lines that say something, numbered from 1. Takes LF, CRLF or CR, and skips `#` comment lines.
+/// The lines that say something, without `#` comment lines.
 pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    filled_lines(text).filter(|(_, line)| !line.starts_with('#'))
+}
+
+/// The trimmed lines that are not blank, numbered from 1. Takes LF, CRLF or CR.
+pub(crate) fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = without_bom(text).split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    (1..).zip(lines.map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    (1..).zip(lines.map(str::trim)).filter(|(_, line)| !line.is_empty())
 }

@@ -6,12 +6,11 @@ use tonic::{Request, Status};
 use super::calls::answer_by;
 use super::pb::game_service_server::GameService;
 use super::pb::stream_events_response::Item;
-use super::pb::suggest_move_request::Subject;
 use super::render::EventOptions;
 use super::status::invalid_field;
-use super::{Reply, parse, pb, render, reply};
+use super::{Reply, parse, pb, render, reply, searching};
 use crate::game::{Controller, JoinCode, Move, check_name};
-use crate::service::{Error, Service, Update, Watcher, offload_text};
+use crate::service::{Error, Question, Service, Update, Watcher, offload_text};
 
 pub(super) struct GameApi(pub Arc<Service>);
 
@@ -70,21 +69,9 @@ impl GameService for GameApi {
 
     async fn suggest_move(&self, request: Request<pb::SuggestMoveRequest>) -> Reply<pb::SuggestMoveResponse> {
         let answer_by = answer_by(&request);
-        self.0.check_analysis_allowed().await?;
-        let request = request.into_inner();
-        let (limits, time) = parse::search(&request)?;
-        let (position, ply) = match request.subject {
-            Some(Subject::GameId(id)) => {
-                let state = self.0.game(&parse::game_id(&id)?).await?;
-                (state.position, Some(state.ply))
-            }
-            Some(Subject::Position(position)) => (parse::position(position)?, None),
-            Some(Subject::Notation(text)) => (parse::notation(&text)?, None),
-            None => return Err(parse::missing_subject("game_id, position or notation")),
-        };
-        let outcome = self.0.suggest(position, limits, time, answer_by).await?;
-        let cell = Some(render::cell(outcome.cell));
-        reply(pb::SuggestMoveResponse { cell, ply, depth: outcome.depth, nodes: outcome.nodes })
+        let (position, effort, about) = searching::read(&self.0, request.into_inner()).await?;
+        let suggestion = self.0.suggest(Question { position, effort, answer_by, progress: None }).await?;
+        reply(searching::answer(&suggestion, about))
     }
 
     async fn get_game(&self, request: Request<pb::GetGameRequest>) -> Reply<pb::GetGameResponse> {
@@ -124,13 +111,14 @@ impl GameService for GameApi {
     }
 
     async fn export_game(&self, request: Request<pb::ExportGameRequest>) -> Reply<pb::ExportGameResponse> {
-        reply(pb::ExportGameResponse { record: self.0.export(&parse::game_id(&request.get_ref().game_id)?).await? })
+        let record = self.0.game_record(&parse::game_id(&request.get_ref().game_id)?).await?;
+        reply(pb::ExportGameResponse { record: record.to_string() })
     }
 
     async fn import_game(&self, request: Request<pb::ImportGameRequest>) -> Reply<pb::ImportGameResponse> {
         let request = request.into_inner();
         let request_id = parse::request_id(&request.request_id)?;
-        let (plan, steps) = offload_text(request.record, parse::record).await??;
+        let (plan, steps) = offload_text(request.record, parse::imported_game).await??;
         let (state, credentials) = self.0.create_game(plan, steps, request_id).await?;
         reply(pb::ImportGameResponse {
             game: render::game(&state),

@@ -1,11 +1,13 @@
 //! The gRPC face of the service. Protobuf types stay in here; a handler parses, calls and converts.
 
+mod analysis_service;
 mod batch;
 mod calls;
 mod engine_service;
 mod game_service;
 mod parse;
 mod render;
+mod searching;
 mod serve;
 mod status;
 mod tournaments;

@@ -1,7 +1,5 @@
 //! Messages into checked values. Everything that is malformed is refused here, before any game is looked up.
 
-use std::time::Duration;
-
 use tonic::Status;
 use uuid::{Uuid, Variant, Version};
 
@@ -12,14 +10,12 @@ use crate::engine::{
     Board, Cell, Forfeit, Player, Position, PositionParts, Preset, Record, Step, Topology, WaveDetail,
 };
 use crate::game::{self, Controller, Digest, GameId, Plan, SeatPlan, Secret, TimeControl, check_labels};
-use crate::search::{Level, Limits};
+use crate::search::Level;
 use crate::service::Error;
 use crate::store::{GameKey, GameQuery};
 
 const DEFAULT_PAGE_SIZE: u32 = 50;
 const MAX_PAGE_SIZE: u32 = 100;
-const DEFAULT_SEARCH_MS: u32 = 500;
-const MAX_SEARCH_MS: u32 = 60_000;
 
 type Result<T> = std::result::Result<T, Status>;
 
@@ -87,33 +83,21 @@ pub(super) fn missing_subject(choices: &str) -> Status {
     invalid_field("subject", format!("is missing: give {choices}"))
 }
 
-pub(super) fn record(text: &str) -> Result<(Plan, Vec<Step>)> {
-    let invalid = |error: &dyn std::error::Error| Reason::INVALID_RECORD.status(format!("record: {error}"));
-    let record: Record = text.parse().map_err(|error| invalid(&error))?;
-    Ok((Plan::from_record(&record).map_err(|error| invalid(&error))?, record.steps().to_vec()))
+fn invalid_record(error: impl std::error::Error) -> Status {
+    Reason::INVALID_RECORD.status(format!("record: {error}"))
+}
+
+pub(super) fn record(text: &str) -> Result<Record> {
+    text.parse().map_err(invalid_record)
+}
+
+pub(super) fn imported_game(text: &str) -> Result<(Plan, Vec<Step>)> {
+    let record = record(text)?;
+    Ok((Plan::from_record(&record).map_err(invalid_record)?, record.steps().to_vec()))
 }
 
 pub(super) fn wave_detail(effects: bool) -> WaveDetail {
     if effects { WaveDetail::Effects } else { WaveDetail::Bursts }
-}
-
-pub(super) fn search(request: &pb::SuggestMoveRequest) -> Result<(Limits, Duration)> {
-    let seed = request.seed.unwrap_or_else(|| Uuid::new_v4().as_u64_pair().1);
-    if request.level == 0 {
-        return Ok((Limits { seed, ..Limits::NONE }, search_time(request.time_ms)?));
-    } else if request.time_ms != 0 {
-        return Err(invalid_field("time_ms", "cannot be given together with level"));
-    }
-    let level = Level::try_from(request.level).map_err(|error| invalid_field("level", error))?;
-    Ok((level.limits(seed), search_time(MAX_SEARCH_MS)?))
-}
-
-fn search_time(time_ms: u32) -> Result<Duration> {
-    match time_ms {
-        0 => Ok(Duration::from_millis(DEFAULT_SEARCH_MS.into())),
-        1..=MAX_SEARCH_MS => Ok(Duration::from_millis(time_ms.into())),
-        _ => Err(invalid_field("time_ms", format!("is at most {MAX_SEARCH_MS}, not {time_ms}"))),
-    }
 }
 
 pub(super) fn plan(mut request: pb::NewGameRequest) -> Result<Plan> {

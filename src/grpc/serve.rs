@@ -11,9 +11,11 @@ use tonic_health::ServingStatus;
 use tower::ServiceBuilder;
 use tower_http::trace::TraceLayer;
 
+use super::analysis_service::AnalysisApi;
 use super::calls::{self, MAX_REQUEST_BYTES};
 use super::engine_service::EngineApi;
 use super::game_service::GameApi;
+use super::pb::analysis_service_server::{self, AnalysisServiceServer};
 use super::pb::engine_service_server::{self, EngineServiceServer};
 use super::pb::game_service_server::{self, GameServiceServer};
 use super::pb::tournament_service_server::{self, TournamentServiceServer};
@@ -24,6 +26,7 @@ const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 /// The empty name is the server as a whole.
 const HEALTH_NAMES: &[&str] = &[
     "",
+    analysis_service_server::SERVICE_NAME,
     game_service_server::SERVICE_NAME,
     engine_service_server::SERVICE_NAME,
     tournament_service_server::SERVICE_NAME,
@@ -67,6 +70,9 @@ pub(crate) async fn serve(
         .add_service(EngineServiceServer::new(EngineApi).max_decoding_message_size(MAX_REQUEST_BYTES))
         .add_service(
             TournamentServiceServer::new(TournamentApi(service.clone())).max_decoding_message_size(MAX_REQUEST_BYTES),
+        )
+        .add_service(
+            AnalysisServiceServer::new(AnalysisApi(service.clone())).max_decoding_message_size(MAX_REQUEST_BYTES),
         )
         .add_service(health_service)
         .add_service(reflection().build_v1()?)

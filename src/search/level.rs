@@ -1,6 +1,39 @@
+//! Playing below full strength the way that people do: by looking less far ahead, and by misjudging what is close.
+
 use serde::{Deserialize, Serialize};
 
-use super::Limits;
+use super::score::{LOGIT, PROVEN, Score};
+use super::{Analysis, Control, Limits, Line, Searcher};
+use crate::engine::{IllegalMove, Position};
+
+struct Habits {
+    depth: u32,
+    nodes: u64,
+    /// How many of the best moves are in the running.
+    choices: usize,
+    /// The most by which a move is misjudged, in tenths of log-odds.
+    error: Score,
+}
+
+const fn habits(depth: u32, nodes: u64, choices: usize, error: Score) -> Habits {
+    Habits { depth, nodes, choices, error }
+}
+
+const LADDER: [Habits; 10] = [
+    habits(1, 64, 64, 40),
+    habits(1, 64, 16, 10),
+    habits(1, 100, 6, 4),
+    habits(2, 400, 4, 2),
+    habits(3, 1200, 2, 1),
+    habits(Limits::MAX_DEPTH, 4000, 1, 0),
+    habits(Limits::MAX_DEPTH, 16_000, 1, 0),
+    habits(Limits::MAX_DEPTH, 64_000, 1, 0),
+    habits(Limits::MAX_DEPTH, 256_000, 1, 0),
+    habits(Limits::MAX_DEPTH, 1_024_000, 1, 0),
+];
+
+/// A loss looks no worse than this, so the lowest levels can overlook one.
+const WORST_SEEN: Score = -2 * LOGIT;
 
 /// A playing strength from 1 to 10. Levels are bounded by nodes, so they do not depend on the machine or its load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,8 +58,28 @@ impl Level {
     pub fn number(self) -> u32 {
         self.0.into()
     }
+}
 
-    pub fn limits(self, seed: u64) -> Limits {
-        Limits { nodes: 30 * 3u64.pow(self.number()), seed }
+impl Searcher {
+    /// The move that a player of this level makes, as the only line. No level passes over a forced win that it sees.
+    pub fn play(
+        &mut self,
+        position: &Position,
+        level: Level,
+        seed: u64,
+        control: Control<'_>,
+    ) -> Result<Analysis, IllegalMove> {
+        let Habits { depth, nodes, choices, error } = LADDER[usize::from(level.0) - 1];
+        let limits = Limits { depth, nodes, lines: choices, seed, ..Limits::NONE };
+        let mut analysis = self.search(position, &limits, control)?;
+        if analysis.best().score.abs() < PROVEN {
+            let (mut rng, half) = (fastrand::Rng::with_seed(seed), error * LOGIT / 20);
+            let worst = WORST_SEEN + analysis.best().score.min(0);
+            // Small errors are likelier than large ones.
+            let mut judge = |line: &Line| line.score.max(worst) + rng.i32(-half..=half) + rng.i32(-half..=half);
+            analysis.lines.sort_by_cached_key(|line| -judge(line));
+        }
+        analysis.lines.truncate(1);
+        Ok(analysis)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::create::secret_for;
 use super::{Error, Result, Service, offload};
-use crate::engine::{Forfeit, Player};
+use crate::engine::{Forfeit, Player, Record};
 use crate::game::{Digest, Game, GameId, GameState, JoinCode, Move, Refusal, Secret};
 use crate::store::{GameKey, GameQuery, Summary};
 
@@ -66,10 +66,10 @@ impl Service {
         .await
     }
 
-    pub async fn export(self: &Arc<Self>, id: &GameId) -> Result<String> {
+    pub async fn game_record(self: &Arc<Self>, id: &GameId) -> Result<Record> {
         let game = self.open(id).await?.read(|_, game| game.clone())?;
         let board = game.state().position.board().clone();
-        Ok(offload(&board, move || game.record().map(|record| record.to_string())).await??)
+        Ok(offload(&board, move || game.record()).await??)
     }
 
     /// A page of games, and where the next one starts if there is one.

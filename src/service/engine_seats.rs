@@ -9,7 +9,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::cache::Slot;
 use super::{Error, Result, Service, offload};
 use crate::game::GameState;
-use crate::search::{Level, search};
+use crate::search::{Control, Level, Searcher, Stop};
 
 /// Further games wait for the sweep. A place lasts for one move, so that long games cannot keep the others out.
 pub(super) const MAX_GAMES_AT_ONCE: usize = 256;
@@ -80,16 +80,18 @@ impl Service {
         if let Some((state, level)) = engine_turn(slot) {
             let (salt, sequence) = (state.setup.salt, state.last_sequence);
             // Games differ from one another, and a restart changes nothing.
-            let limits = level.limits(salt.wrapping_add(sequence.into()));
+            let seed = salt.wrapping_add(sequence.into());
             let GameState { position, clocks, .. } = self.as_of_now(state).await;
             let board = position.board().clone();
-            let choose = move |stop: &dyn Fn() -> bool| search(&position, limits, stop);
-            let outcome = if level.number() <= LAST_QUICK_LEVEL {
-                offload(&board, move || choose(&|| false)).await??
+            let choose = move |searcher: &mut Searcher, stop: Stop<'_>| {
+                searcher.play(&position, level, seed, Control::until(stop)).map(|analysis| analysis.best().cell())
+            };
+            let cell = if level.number() <= LAST_QUICK_LEVEL {
+                offload(&board, move || choose(&mut Searcher::small(), &|| false)).await??
             } else {
                 self.think(clocks.map(|clocks| clocks.thinking_ms()), choose).await??
             };
-            self.commit(slot.clone(), move |game| game.decide_engine_move(salt, sequence, outcome.cell)).await?;
+            self.commit(slot.clone(), move |game| game.decide_engine_move(salt, sequence, cell)).await?;
         }
         Ok(())
     }
@@ -98,16 +100,18 @@ impl Service {
     async fn think<T: Send + 'static>(
         &self,
         time_ms: Option<u32>,
-        choose: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static,
+        choose: impl FnOnce(&mut Searcher, Stop<'_>) -> T + Send + 'static,
     ) -> Result<T> {
-        let Some(time_ms) = time_ms else { return self.engine_seats.reserve().await?.run(choose).await };
+        let Some(time_ms) = time_ms else { return self.engine_seats.reserve(1).await?.run(choose).await };
         let end = Instant::now() + Duration::from_millis(time_ms.into());
-        match tokio::time::timeout_at(end.into(), self.engine_seats.reserve()).await {
-            Ok(thread) => thread?.run(move |abandoned| choose(&|| Instant::now() >= end || abandoned())).await,
+        match tokio::time::timeout_at(end.into(), self.engine_seats.reserve(1)).await {
+            Ok(thread) => {
+                thread?.run(move |searcher, abandoned| choose(searcher, &|| Instant::now() >= end || abandoned())).await
+            }
             Err(_) => {
                 let glance = move || {
                     let end = Instant::now() + GLANCE;
-                    choose(&|| Instant::now() >= end)
+                    choose(&mut Searcher::small(), &|| Instant::now() >= end)
                 };
                 offload::run(false, glance).await
             }

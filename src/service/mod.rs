@@ -24,6 +24,7 @@ use cache::Cache;
 pub(crate) use error::{Error, Result};
 pub(crate) use offload::{offload, offload_batch, offload_text};
 use pool::SearchPool;
+pub(crate) use suggest::{MAX_SEARCH_TIME, Question, Suggestion};
 use timekeeper::PlayClock;
 use tournaments::Tournaments;
 pub(crate) use tournaments::{BotStatus, BotUpdate, Desk, TournamentWatcher, TurnStream};

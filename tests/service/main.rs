@@ -4,6 +4,7 @@
 
 mod harness;
 
+mod analysis;
 mod bad_input;
 mod bots;
 mod cascades;

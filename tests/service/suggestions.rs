@@ -121,5 +121,5 @@ async fn a_level_and_a_seed_always_give_the_same_answer() {
     let server = Server::in_memory().await;
     let request = SuggestMoveRequest { level: 3, seed: Some(7), ..suggest("9x6", 0) };
 
-    assert_eq!(server.ok(request.clone()).await, server.ok(request).await);
+    assert_eq!(server.ok(request.clone()).await.lines, server.ok(request).await.lines);
 }

@@ -200,6 +200,8 @@ async fn analysis_can_be_forbidden_while_a_tournament_is_played() {
 
     server.ok(cup.start()).await;
     assert_refused(server.call(suggest("3x3", 1)).await, ANALYSIS_FORBIDDEN);
+    assert_refused(server.call(StreamAnalysisRequest { search: Some(suggest("3x3", 1)) }).await, ANALYSIS_FORBIDDEN);
+    assert_refused(server.call(ReviewGameRequest::default()).await, ANALYSIS_FORBIDDEN);
     assert_refused(server.call(seated("3x3", [engine_seat(10), host_seat("")])).await, ANALYSIS_FORBIDDEN);
     server.ok(game("3x3")).await;
 

@@ -1,4 +1,6 @@
 mod baseline;
+mod contestant;
+mod matches;
 mod playouts;
 mod tournament;
 
@@ -8,11 +10,14 @@ pub(super) enum Command {
     Playouts(playouts::Arguments),
     /// Play a round robin of built-in bots, with every move synced to disk
     Tournament(tournament::Arguments),
+    /// Play one player against another in every other seat
+    Match(Box<matches::Arguments>),
 }
 
 pub(super) fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Playouts(arguments) => playouts::run(&arguments),
         Command::Tournament(arguments) => tournament::run(&arguments),
+        Command::Match(arguments) => matches::run(&arguments),
     }
 }

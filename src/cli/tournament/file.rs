@@ -10,6 +10,7 @@ use toml::de::DeTable;
 
 use super::{openings, text};
 use crate::cli::bot::{Program, Protocol};
+use crate::cli::input;
 use crate::engine::Position;
 use crate::engine::text::quote;
 use crate::game::{Digest, InvalidField};
@@ -82,13 +83,13 @@ struct Source<'a> {
 
 /// The name alone, which is all that it takes to find the tournament.
 pub(super) fn read_name(path: &Path) -> Result<String> {
-    let source = Source { path, text: text::read(path)? };
+    let source = Source { path, text: input::read_file(path)? };
     Ok(source.name(&source.keys()?))
 }
 
 impl TournamentFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let source = Source { path, text: text::read(path)? };
+        let source = Source { path, text: input::read_file(path)? };
         let keys = source.keys()?;
         let start = source.start(&keys)?;
         let bots = keys.bot.iter().enumerate().map(|(at, bot)| source.bot(at, bot, &start));
@@ -127,7 +128,7 @@ impl Source<'_> {
                 problem.replace("expected a sequence", "expected a list, such as [\"python3\", \"bot.py\"] or [[bot]]");
             let problem: String =
                 problem.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
-            let line = text::line_at(self.text.as_bytes(), error.span().map_or(0, |span| span.start));
+            let line = input::line_at(self.text.as_bytes(), error.span().map_or(0, |span| span.start));
             let is_pasted =
                 self.text.lines().nth(line - 1).is_some_and(|line| line.contains(['\u{a0}', '“', '”', '‘', '’']));
             let hint = if is_pasted { " (the line has curly quotes or a no-break space: type it again)" } else { "" };
@@ -144,7 +145,7 @@ impl Source<'_> {
             let inner = step.parse::<usize>().map_or_else(|_| value.get_ref().get(step), |at| value.get_ref().get(at));
             value = inner.unwrap_or(value);
         }
-        Some(text::line_at(self.text.as_bytes(), value.span().start))
+        Some(input::line_at(self.text.as_bytes(), value.span().start))
     }
 
     fn refuse(&self, key: &str, problem: impl Display) -> anyhow::Error {
@@ -249,7 +250,8 @@ impl Source<'_> {
 
     /// Their lines, and their moves.
     fn openings(&self, list: &Path) -> Result<(Vec<usize>, Vec<Vec<crate::Cell>>)> {
-        let text = text::read(list).map_err(|error| self.refuse("openings", format!("cannot be used: {error:#}")))?;
+        let text =
+            input::read_file(list).map_err(|error| self.refuse("openings", format!("cannot be used: {error:#}")))?;
         match openings::parse(&text).map_err(|(line, problem)| at_line(list, line, problem))? {
             openings if openings.is_empty() => Err(self.refuse("openings", "names a file that has none")),
             openings => Ok(openings.into_iter().unzip()),

@@ -1,40 +1,7 @@
-//! Reading what people save and type.
+//! Times and clocks as people type them.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
-use anyhow::{Context, anyhow, ensure};
-
-use crate::engine::text::{quote, without_bom};
+use crate::engine::text::quote;
 use crate::game::TimeControl;
-
-const MAX_FILE_BYTES: u64 = 4 << 20;
-
-/// UTF-8, or UTF-16 with a byte order mark as Windows writes it. Every kind of line ending becomes LF.
-pub(super) fn read(path: &Path) -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    let size = read.with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(size as u64 <= MAX_FILE_BYTES, "{} is larger than {MAX_FILE_BYTES} bytes", path.display());
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|_| anyhow!("{} is not valid UTF-16: save it as UTF-8", path.display()))
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes)?,
-        _ => str::from_utf8(&bytes).map(String::from).map_err(|error| {
-            let line = line_at(&bytes, error.valid_up_to());
-            anyhow!("{}, line {line}: this is not UTF-8: save the file as UTF-8", path.display())
-        })?,
-    };
-    Ok(without_bom(&text).replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-pub(super) fn line_at(text: &[u8], offset: usize) -> usize {
-    1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
-}
 
 /// A number alone is refused: some would mean minutes by it, and some seconds.
 pub(super) fn milliseconds(text: &str) -> Result<u32, String> {

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Status, Streaming};
 
+use super::analysis_service_client::AnalysisServiceClient;
 use super::engine_service_client::EngineServiceClient;
 use super::events::Watcher;
 use super::game_service_client::GameServiceClient;
@@ -61,6 +62,8 @@ calls! {
     EngineServiceClient.describe_position(DescribePositionRequest) -> DescribePositionResponse;
     EngineServiceClient.list_children(ListChildrenRequest) -> ListChildrenResponse;
     EngineServiceClient.apply_moves(ApplyMovesRequest) -> ApplyMovesResponse;
+    AnalysisServiceClient.stream_analysis(StreamAnalysisRequest) -> tonic::Streaming<StreamAnalysisResponse>;
+    AnalysisServiceClient.review_game(ReviewGameRequest) -> tonic::Streaming<ReviewGameResponse>;
 }
 
 /// One connection, with tonic's default limits.

@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import AsyncGenerator, Iterable, Mapping
+from contextlib import aclosing
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 from uuid import uuid4
 
-from chainreaction import _decode, _encode
+from chainreaction import _decode, _encode, _search
+from chainreaction._analysis import ReviewedMove, Suggestion
 from chainreaction._connection import Connection
 from chainreaction._flavours import operation, streaming
 from chainreaction._game import GameBase
 from chainreaction._position import Cell, Position, Topology
-from chainreaction._search import suggest_move
 from chainreaction._transport import Transport
-from chainreaction._values import Clock, Description, GameSummary, MoveResult, Seat, Status, Suggestion
+from chainreaction._values import Clock, Description, GameSummary, MoveResult, Seat, Status
 from chainreaction.v1 import engine_service_pb2 as engine_pb
 from chainreaction.v1 import game_service_pb2 as pb
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+    from typing_extensions import Unpack
 
     from chainreaction.batch import BatchResult, PositionBatch
 
@@ -145,20 +147,33 @@ class ClientBase(Generic[G]):
         return await apply_moves(self._connection, positions, moves)
 
     @operation
-    async def suggest_move(
-        self,
-        position: Position | str,
-        *,
-        think_time: float | None = None,
-        level: int | None = None,
-        seed: int | None = None,
-    ) -> Suggestion:
-        """Searches for up to `think_time` seconds (0.5 by default), or else plays at a `level` from 1 to 10.
+    async def suggest_move(self, position: Position | str, **options: "Unpack[_search.SearchOptions]") -> Suggestion:
+        """Searches until the first of `think_time`, `depth` and `nodes` is reached, or for 0.5 s without any.
 
-        With a level, the same `seed` and position always get the same move.
+        Instead of `think_time`, give the mover's `time_left` and `increment`; instead of all limits, a `level` from 1
+        to 10. `lines` asks for that many of the best moves, and `threads` for more threads. With a `seed`, one thread
+        and no time limit, the answer is always the same.
         """
-        request = pb.SuggestMoveRequest(**_encode.subject(position), level=_encode.level(level), seed=seed)
-        return await suggest_move(self._connection, request, think_time)
+        return await _search.suggest_move(
+            self._connection, _search.search_request(_encode.subject(position), **options)
+        )
+
+    @streaming
+    async def analyze(
+        self, position: Position | str, **options: "Unpack[_search.SearchOptions]"
+    ) -> AsyncGenerator[Suggestion, None]:
+        """Like `suggest_move`, but yields each depth as it is finished, and last the answer."""
+        request = _search.search_request(_encode.subject(position), **options)
+        async with aclosing(_search.analyze(self._connection, request)) as results:
+            async for result in results:
+                yield result
+
+    @streaming
+    async def review(self, record: str, *, nodes: int | None = None) -> AsyncGenerator[ReviewedMove, None]:
+        """Judges each move of a text record, searching `nodes` positions for each (50,000 by default)."""
+        async with aclosing(_search.review(self._connection, {"record": record}, nodes)) as moves:
+            async for move in moves:
+                yield move
 
     @operation
     async def close(self) -> None:

@@ -15,6 +15,7 @@ from chainreaction._transport import Transport
 from chainreaction.errors import CallError, DeadlineExceededError, NoServerError, SearchQueueFullError
 from chainreaction.v1 import event_pb2
 from chainreaction.v1 import game_service_pb2 as pb
+from chainreaction.v1.engine_service_pb2 import DescribePositionRequest, DescribePositionResponse
 
 M = TypeVar("M", bound=Message)
 # A plain call, which waits for the server.
@@ -128,6 +129,25 @@ class Connection:
             # A client that was closed meanwhile raises ValueError, and one that breaks under the call anything else.
             with suppress(CallError, ValueError):
                 await probe()
+
+    async def restarting(self, request: Message, response: type[M]) -> AsyncGenerator[M, None]:
+        """Yields a stream's messages, from the first one again whenever it breaks."""
+        pauses, give_up = _pauses(), time.monotonic() + self._timeout
+        while True:
+            self._check_open()
+            try:
+                async with aclosing(self.transport.stream(request)) as answers:
+                    async for answer in answers:
+                        self._has_answered = True
+                        yield response.FromString(answer)
+                        give_up = time.monotonic() + self._timeout
+                return
+            except CallError as error:
+                if not _is_transient(error) or time.monotonic() >= give_up:
+                    raise
+            await self.transport.sleep(next(pauses))
+            # A plain call waits out an outage, and says so quickly if there has never been a server.
+            await self.call(DescribePositionRequest(notation="2x2"), DescribePositionResponse)
 
     async def close(self) -> None:
         self.closed = True

@@ -19,10 +19,9 @@ from chainreaction._values import (
     Seat,
     SeatKind,
     Status,
-    Suggestion,
     Wave,
 )
-from chainreaction.v1 import engine_service_pb2, event_pb2, game_pb2, game_service_pb2, position_pb2
+from chainreaction.v1 import engine_service_pb2, event_pb2, game_pb2, position_pb2
 
 _TOPOLOGIES: Mapping[int, Topology] = {
     position_pb2.TOPOLOGY_UNSPECIFIED: "grid",
@@ -88,11 +87,7 @@ def move_result(message: engine_service_pb2.ApplyMoveResponse) -> MoveResult:
 
 
 def children(message: engine_service_pb2.ListChildrenResponse) -> dict[Cell, Position]:
-    return {_cell(child.cell): _position(child.position) for child in message.children}
-
-
-def suggestion(message: game_service_pb2.SuggestMoveResponse) -> Suggestion:
-    return Suggestion(cell=_cell(message.cell), depth=message.depth, nodes=message.nodes)
+    return {cell(child.cell): _position(child.position) for child in message.children}
 
 
 def out_reason(value: int) -> OutReason | None:
@@ -119,7 +114,7 @@ def event(message: event_pb2.Event, cols: int) -> events.Event | None:
                 **stamp,
                 ply=move.ply,
                 player=move.player,
-                cell=_cell(move.cell),
+                cell=cell(move.cell),
                 position=_optional_position(move),
                 waves=_waves(move.waves, cols),
                 wave_count=move.wave_count,
@@ -175,7 +170,7 @@ def _position(message: position_pb2.Position) -> Position:
 
 def _board(message: position_pb2.Board) -> Board:
     topology = _TOPOLOGIES.get(message.topology, "unknown")
-    return Board(rows=message.rows, cols=message.cols, topology=topology, holes=tuple(map(_cell, message.holes)))
+    return Board(rows=message.rows, cols=message.cols, topology=topology, holes=tuple(map(cell, message.holes)))
 
 
 def _seats(messages: Iterable[game_pb2.Seat]) -> tuple[Seat, ...]:
@@ -211,7 +206,7 @@ def _cells(indices: Iterable[int], cols: int) -> tuple[Cell, ...]:
     return tuple(Cell(*divmod(index, cols)) for index in indices)
 
 
-def _cell(message: position_pb2.Cell) -> Cell:
+def cell(message: position_pb2.Cell) -> Cell:
     return Cell(message.row, message.col)
 
 

@@ -3,16 +3,20 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing, suppress
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
-from chainreaction import _decode, _encode, errors
+from chainreaction import _decode, _encode, _search, errors
+from chainreaction._analysis import ReviewedMove, Suggestion
 from chainreaction._connection import Connection
 from chainreaction._flavours import operation, streaming
 from chainreaction._position import Cell, Position
-from chainreaction._search import suggest_move
-from chainreaction._values import GameState, Suggestion, Turn
+from chainreaction._values import GameState, Turn
 from chainreaction.events import Event
 from chainreaction.v1 import game_pb2
 from chainreaction.v1 import game_service_pb2 as pb
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Bot = Callable[[Turn], tuple[int, int] | Awaitable[tuple[int, int]]]
 
@@ -151,12 +155,16 @@ class GameBase:
         return await self._resign(player)
 
     @operation
-    async def suggest_move(
-        self, *, think_time: float | None = None, level: int | None = None, seed: int | None = None
-    ) -> Suggestion:
+    async def suggest_move(self, **options: "Unpack[_search.SearchOptions]") -> Suggestion:
         """Like `Client.suggest_move`, for the game as it stands. It plays nothing."""
-        request = pb.SuggestMoveRequest(game_id=self.id, level=_encode.level(level), seed=seed)
-        return await suggest_move(self._connection, request, think_time)
+        return await _search.suggest_move(self._connection, _search.search_request({"game_id": self.id}, **options))
+
+    @streaming
+    async def review(self, *, nodes: int | None = None) -> AsyncGenerator[ReviewedMove, None]:
+        """Like `Client.review`, for the moves so far."""
+        async with aclosing(_search.review(self._connection, {"game_id": self.id}, nodes)) as moves:
+            async for move in moves:
+                yield move
 
     @streaming
     async def events(

@@ -1,23 +1,118 @@
-"""Asks the server for a move."""
+"""Asks the server's search."""
 
 import math
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import TYPE_CHECKING, Any, TypedDict
 
-from chainreaction import _decode
+from chainreaction import _decode, _encode
+from chainreaction._analysis import Line, ReviewedMove, Suggestion
 from chainreaction._connection import Connection
-from chainreaction._values import Suggestion
-from chainreaction.v1.game_service_pb2 import SuggestMoveRequest, SuggestMoveResponse
+from chainreaction.v1 import analysis_service_pb2 as analysis_pb
+from chainreaction.v1 import game_service_pb2 as pb
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _DEFAULT_SEARCH_SECONDS = 0.5
 _LONGEST_SEARCH_SECONDS = 60.0
 
 
-async def suggest_move(connection: Connection, request: SuggestMoveRequest, think_time: float | None) -> Suggestion:
-    if think_time is None:
-        # The server cuts a search short to meet the deadline, which would weaken a level and change its move.
-        seconds = _LONGEST_SEARCH_SECONDS if request.level else _DEFAULT_SEARCH_SECONDS
-    elif 0 < think_time < math.inf:
-        seconds = think_time
+class SearchOptions(TypedDict, total=False):
+    """Times are in seconds. `None` is the same as leaving an option out."""
+
+    think_time: float | None
+    time_left: float | None
+    increment: float | None
+    depth: int | None
+    nodes: int | None
+    level: int | None
+    lines: int | None
+    threads: int | None
+    seed: int | None
+
+
+def search_request(subject: dict[str, Any], **options: "Unpack[SearchOptions]") -> pb.SuggestMoveRequest:
+    if unknown := options.keys() - SearchOptions.__annotations__.keys():
+        raise TypeError(
+            f"unknown search option {min(unknown)!r}: choose from {', '.join(SearchOptions.__annotations__)}"
+        )
+    request = pb.SuggestMoveRequest(
+        **subject,
+        level=_encode.level(options.get("level")),
+        depth=_positive("depth", options.get("depth")),
+        nodes=_positive("nodes", options.get("nodes")),
+        lines=_positive("lines", options.get("lines")),
+        threads=_positive("threads", options.get("threads")),
+        seed=options.get("seed"),
+    )
+    if (think_time := options.get("think_time")) is not None:
+        if not 0 < think_time < math.inf:
+            raise ValueError(f"think_time must be a positive number of seconds, not {think_time!r}")
         request.time_ms = math.ceil(think_time * 1000)  # Rounding down to 0 would mean the server's default.
-    else:
-        raise ValueError(f"think_time must be a positive number of seconds, not {think_time!r}")
-    return _decode.suggestion(await connection.call(request, SuggestMoveResponse, extra_seconds=seconds))
+    if (time_left := options.get("time_left")) is not None:
+        increment = options.get("increment") or 0
+        request.clock.CopyFrom(pb.TimeLeft(left_ms=max(0, int(time_left * 1000)), increment_ms=int(increment * 1000)))
+    return request
+
+
+def _positive(name: str, value: int | None) -> int | None:
+    # On the wire 0 means left out, which would pass in silence.
+    if value is not None and value < 1:
+        raise ValueError(f"{name} must be 1 or more, not {value}")
+    return value
+
+
+async def suggest_move(connection: Connection, request: pb.SuggestMoveRequest) -> Suggestion:
+    # The server cuts a search short to meet the deadline, which would weaken it and change its move.
+    open_ended = request.level or request.depth or request.nodes or request.HasField("clock")
+    seconds = request.time_ms / 1000 or (_LONGEST_SEARCH_SECONDS if open_ended else _DEFAULT_SEARCH_SECONDS)
+    return _suggestion(await connection.call(request, pb.SuggestMoveResponse, extra_seconds=seconds))
+
+
+async def analyze(connection: Connection, search: pb.SuggestMoveRequest) -> AsyncGenerator[Suggestion, None]:
+    request, deepest = analysis_pb.StreamAnalysisRequest(search=search), 0
+    async with aclosing(connection.restarting(request, analysis_pb.StreamAnalysisResponse)) as messages:
+        async for message in messages:
+            if message.done or message.result.depth > deepest:
+                deepest = message.result.depth
+                yield _suggestion(message.result)
+
+
+async def review(
+    connection: Connection, subject: dict[str, Any], nodes: int | None
+) -> AsyncGenerator[ReviewedMove, None]:
+    request, last_ply = analysis_pb.ReviewGameRequest(**subject, nodes=_positive("nodes", nodes)), 0
+    async with aclosing(connection.restarting(request, analysis_pb.ReviewGameResponse)) as messages:
+        async for message in messages:
+            if message.ply > last_ply:
+                last_ply = message.ply
+                yield ReviewedMove(
+                    ply=message.ply,
+                    player=message.player,
+                    played=_line(message.played),
+                    better=_line(message.better) if message.HasField("better") else None,
+                    blunder=message.blunder,
+                )
+
+
+def _line(message: pb.Line) -> Line:
+    return Line(
+        cell=_decode.cell(message.cell),
+        win_probability=message.win_probability,
+        moves=tuple(map(_decode.cell, message.moves)),
+        wins_in=message.wins_in or None,
+        loses_in=message.loses_in or None,
+    )
+
+
+def _suggestion(message: pb.SuggestMoveResponse) -> Suggestion:
+    return Suggestion(
+        cell=_decode.cell(message.cell),
+        player=message.player,
+        lines=tuple(map(_line, message.lines)),
+        depth=message.depth,
+        nodes=message.nodes,
+        think_time=message.time_ms / 1000,
+        interrupted=message.interrupted,
+    )

@@ -17,13 +17,13 @@ from google.protobuf.message import Message
 from chainreaction._statuses import to_exception
 from chainreaction._workers import Tasks, Threads, Workers
 from chainreaction.errors import CallError
-from chainreaction.v1 import engine_service_pb2, game_service_pb2, tournament_service_pb2
+from chainreaction.v1 import analysis_service_pb2, engine_service_pb2, game_service_pb2, tournament_service_pb2
 
 T = TypeVar("T")
 
 _PATH_BY_REQUEST = {
     method.input_type.full_name: f"/{service.full_name}/{method.name}"
-    for file in (engine_service_pb2, game_service_pb2, tournament_service_pb2)
+    for file in (analysis_service_pb2, engine_service_pb2, game_service_pb2, tournament_service_pb2)
     for service in file.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 }

@@ -139,12 +139,3 @@ class Description:
     legal_moves: tuple[Cell, ...]
     critical_masses: Grid
     """`critical_masses[row][col]` orbs make that square burst; 0 for a hole."""
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Suggestion:
-    """The move that the server's search chose."""
-
-    cell: Cell
-    depth: int
-    nodes: int

@@ -17,7 +17,7 @@ from chainreaction.v1 import game_pb2 as chainreaction_dot_v1_dot_game__pb2
 from chainreaction.v1 import position_pb2 as chainreaction_dot_v1_dot_position__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#chainreaction/v1/game_service.proto\x12\x10\x63hainreaction.v1\x1a\x1c\x63hainreaction/v1/event.proto\x1a\x1b\x63hainreaction/v1/game.proto\x1a\x1f\x63hainreaction/v1/position.proto\"\xe6\x02\n\x0eNewGameRequest\x12&\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x17.chainreaction.v1.Board\x12\x0f\n\x07players\x18\x02 \x01(\r\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12&\n\x05\x63lock\x18\x04 \x01(\x0b\x32\x17.chainreaction.v1.Clock\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x0e\n\x06preset\x18\x06 \x01(\t\x12\x10\n\x08notation\x18\x07 \x01(\t\x12%\n\x05seats\x18\x08 \x03(\x0b\x32\x16.chainreaction.v1.Seat\x12<\n\x06labels\x18\t \x03(\x0b\x32,.chainreaction.v1.NewGameRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"t\n\x0fNewGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\x12\x12\n\nhost_token\x18\x02 \x01(\t\x12\x13\n\x0bseat_tokens\x18\x03 \x03(\t\x12\x12\n\njoin_codes\x18\x04 \x03(\t\"\x8d\x01\n\x0bMoveRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04\x63\x65ll\x18\x03 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x10\n\x03ply\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06player\x18\x05 \x01(\rH\x01\x88\x01\x01\x42\x06\n\x04_plyB\t\n\x07_player\"4\n\x0cMoveResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\"l\n\x13StreamEventsRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_sequence\x18\x02 \x01(\r\x12\x16\n\x0eomit_positions\x18\x03 \x01(\x08\x12\x14\n\x0cwave_effects\x18\x04 \x01(\x08\"z\n\x14StreamEventsResponse\x12(\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x17.chainreaction.v1.EventH\x00\x12\x30\n\theartbeat\x18\x02 \x01(\x0b\x32\x1b.chainreaction.v1.HeartbeatH\x00\x42\x06\n\x04item\"\x0b\n\tHeartbeat\"\xb2\x01\n\x12SuggestMoveRequest\x12\x11\n\x07game_id\x18\x01 \x01(\tH\x00\x12.\n\x08position\x18\x02 \x01(\x0b\x32\x1a.chainreaction.v1.PositionH\x00\x12\x12\n\x08notation\x18\x03 \x01(\tH\x00\x12\x0f\n\x07time_ms\x18\x04 \x01(\r\x12\r\n\x05level\x18\x05 \x01(\r\x12\x11\n\x04seed\x18\x06 \x01(\x04H\x01\x88\x01\x01\x42\t\n\x07subjectB\x07\n\x05_seed\"s\n\x13SuggestMoveResponse\x12$\n\x04\x63\x65ll\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x10\n\x03ply\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\r\n\x05nodes\x18\x04 \x01(\x04\x42\x06\n\x04_ply\"!\n\x0eGetGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"7\n\x0fGetGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\"\\\n\rResignRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12+\n\x06reason\x18\x03 \x01(\x0e\x32\x1b.chainreaction.v1.OutReason\"6\n\x0eResignResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\"F\n\x0fJoinGameRequest\x12\x11\n\tjoin_code\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\\\n\x10JoinGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\x12\x0e\n\x06player\x18\x02 \x01(\r\x12\x12\n\nseat_token\x18\x03 \x01(\t\"\xd6\x01\n\x10ListGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12,\n\x06status\x18\x03 \x01(\x0e\x32\x1c.chainreaction.v1.GameStatus\x12>\n\x06labels\x18\x04 \x03(\x0b\x32..chainreaction.v1.ListGamesRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"Z\n\x11ListGamesResponse\x12,\n\x05games\x18\x01 \x03(\x0b\x32\x1d.chainreaction.v1.GameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x11\x44\x65leteGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x14\n\x12\x44\x65leteGameResponse\"$\n\x11\x45xportGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"$\n\x12\x45xportGameResponse\x12\x0e\n\x06record\x18\x01 \x01(\t\"7\n\x11ImportGameRequest\x12\x0e\n\x06record\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"c\n\x12ImportGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\x12\x12\n\nhost_token\x18\x02 \x01(\t\x12\x13\n\x0bseat_tokens\x18\x03 \x03(\t2\xb2\x07\n\x0bGameService\x12N\n\x07NewGame\x12 .chainreaction.v1.NewGameRequest\x1a!.chainreaction.v1.NewGameResponse\x12\x45\n\x04Move\x12\x1d.chainreaction.v1.MoveRequest\x1a\x1e.chainreaction.v1.MoveResponse\x12_\n\x0cStreamEvents\x12%.chainreaction.v1.StreamEventsRequest\x1a&.chainreaction.v1.StreamEventsResponse0\x01\x12Z\n\x0bSuggestMove\x12$.chainreaction.v1.SuggestMoveRequest\x1a%.chainreaction.v1.SuggestMoveResponse\x12N\n\x07GetGame\x12 .chainreaction.v1.GetGameRequest\x1a!.chainreaction.v1.GetGameResponse\x12K\n\x06Resign\x12\x1f.chainreaction.v1.ResignRequest\x1a .chainreaction.v1.ResignResponse\x12Q\n\x08JoinGame\x12!.chainreaction.v1.JoinGameRequest\x1a\".chainreaction.v1.JoinGameResponse\x12T\n\tListGames\x12\".chainreaction.v1.ListGamesRequest\x1a#.chainreaction.v1.ListGamesResponse\x12W\n\nDeleteGame\x12#.chainreaction.v1.DeleteGameRequest\x1a$.chainreaction.v1.DeleteGameResponse\x12W\n\nExportGame\x12#.chainreaction.v1.ExportGameRequest\x1a$.chainreaction.v1.ExportGameResponse\x12W\n\nImportGame\x12#.chainreaction.v1.ImportGameRequest\x1a$.chainreaction.v1.ImportGameResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#chainreaction/v1/game_service.proto\x12\x10\x63hainreaction.v1\x1a\x1c\x63hainreaction/v1/event.proto\x1a\x1b\x63hainreaction/v1/game.proto\x1a\x1f\x63hainreaction/v1/position.proto\"\xe6\x02\n\x0eNewGameRequest\x12&\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x17.chainreaction.v1.Board\x12\x0f\n\x07players\x18\x02 \x01(\r\x12)\n\x05start\x18\x03 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12&\n\x05\x63lock\x18\x04 \x01(\x0b\x32\x17.chainreaction.v1.Clock\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x0e\n\x06preset\x18\x06 \x01(\t\x12\x10\n\x08notation\x18\x07 \x01(\t\x12%\n\x05seats\x18\x08 \x03(\x0b\x32\x16.chainreaction.v1.Seat\x12<\n\x06labels\x18\t \x03(\x0b\x32,.chainreaction.v1.NewGameRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"t\n\x0fNewGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\x12\x12\n\nhost_token\x18\x02 \x01(\t\x12\x13\n\x0bseat_tokens\x18\x03 \x03(\t\x12\x12\n\njoin_codes\x18\x04 \x03(\t\"\x8d\x01\n\x0bMoveRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04\x63\x65ll\x18\x03 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x10\n\x03ply\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06player\x18\x05 \x01(\rH\x01\x88\x01\x01\x42\x06\n\x04_plyB\t\n\x07_player\"4\n\x0cMoveResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\"l\n\x13StreamEventsRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x16\n\x0e\x61\x66ter_sequence\x18\x02 \x01(\r\x12\x16\n\x0eomit_positions\x18\x03 \x01(\x08\x12\x14\n\x0cwave_effects\x18\x04 \x01(\x08\"z\n\x14StreamEventsResponse\x12(\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x17.chainreaction.v1.EventH\x00\x12\x30\n\theartbeat\x18\x02 \x01(\x0b\x32\x1b.chainreaction.v1.HeartbeatH\x00\x42\x06\n\x04item\"\x0b\n\tHeartbeat\"\x9b\x02\n\x12SuggestMoveRequest\x12\x11\n\x07game_id\x18\x01 \x01(\tH\x00\x12.\n\x08position\x18\x02 \x01(\x0b\x32\x1a.chainreaction.v1.PositionH\x00\x12\x12\n\x08notation\x18\x03 \x01(\tH\x00\x12\x0f\n\x07time_ms\x18\x04 \x01(\r\x12\r\n\x05level\x18\x05 \x01(\r\x12\x11\n\x04seed\x18\x06 \x01(\x04H\x01\x88\x01\x01\x12\r\n\x05\x64\x65pth\x18\x07 \x01(\r\x12\r\n\x05nodes\x18\x08 \x01(\x04\x12)\n\x05\x63lock\x18\t \x01(\x0b\x32\x1a.chainreaction.v1.TimeLeft\x12\r\n\x05lines\x18\n \x01(\r\x12\x0f\n\x07threads\x18\x0b \x01(\rB\t\n\x07subjectB\x07\n\x05_seed\"1\n\x08TimeLeft\x12\x0f\n\x07left_ms\x18\x01 \x01(\r\x12\x14\n\x0cincrement_ms\x18\x02 \x01(\r\"\xd0\x01\n\x13SuggestMoveResponse\x12$\n\x04\x63\x65ll\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x10\n\x03ply\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x64\x65pth\x18\x03 \x01(\r\x12\r\n\x05nodes\x18\x04 \x01(\x04\x12\x0f\n\x07time_ms\x18\x05 \x01(\r\x12\x0e\n\x06player\x18\x06 \x01(\r\x12%\n\x05lines\x18\x07 \x03(\x0b\x32\x16.chainreaction.v1.Line\x12\x13\n\x0binterrupted\x18\x08 \x01(\x08\x42\x06\n\x04_ply\"\xa8\x01\n\x04Line\x12$\n\x04\x63\x65ll\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x1c\n\x0fwin_probability\x18\x02 \x01(\x02H\x00\x88\x01\x01\x12%\n\x05moves\x18\x03 \x03(\x0b\x32\x16.chainreaction.v1.Cell\x12\x0f\n\x07wins_in\x18\x04 \x01(\r\x12\x10\n\x08loses_in\x18\x05 \x01(\rB\x12\n\x10_win_probability\"!\n\x0eGetGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"7\n\x0fGetGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\"\\\n\rResignRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12+\n\x06reason\x18\x03 \x01(\x0e\x32\x1b.chainreaction.v1.OutReason\"6\n\x0eResignResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\"F\n\x0fJoinGameRequest\x12\x11\n\tjoin_code\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\\\n\x10JoinGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\x12\x0e\n\x06player\x18\x02 \x01(\r\x12\x12\n\nseat_token\x18\x03 \x01(\t\"\xd6\x01\n\x10ListGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12,\n\x06status\x18\x03 \x01(\x0e\x32\x1c.chainreaction.v1.GameStatus\x12>\n\x06labels\x18\x04 \x03(\x0b\x32..chainreaction.v1.ListGamesRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"Z\n\x11ListGamesResponse\x12,\n\x05games\x18\x01 \x03(\x0b\x32\x1d.chainreaction.v1.GameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x11\x44\x65leteGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x14\n\x12\x44\x65leteGameResponse\"$\n\x11\x45xportGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\"$\n\x12\x45xportGameResponse\x12\x0e\n\x06record\x18\x01 \x01(\t\"7\n\x11ImportGameRequest\x12\x0e\n\x06record\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"c\n\x12ImportGameResponse\x12$\n\x04game\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Game\x12\x12\n\nhost_token\x18\x02 \x01(\t\x12\x13\n\x0bseat_tokens\x18\x03 \x03(\t2\xb2\x07\n\x0bGameService\x12N\n\x07NewGame\x12 .chainreaction.v1.NewGameRequest\x1a!.chainreaction.v1.NewGameResponse\x12\x45\n\x04Move\x12\x1d.chainreaction.v1.MoveRequest\x1a\x1e.chainreaction.v1.MoveResponse\x12_\n\x0cStreamEvents\x12%.chainreaction.v1.StreamEventsRequest\x1a&.chainreaction.v1.StreamEventsResponse0\x01\x12Z\n\x0bSuggestMove\x12$.chainreaction.v1.SuggestMoveRequest\x1a%.chainreaction.v1.SuggestMoveResponse\x12N\n\x07GetGame\x12 .chainreaction.v1.GetGameRequest\x1a!.chainreaction.v1.GetGameResponse\x12K\n\x06Resign\x12\x1f.chainreaction.v1.ResignRequest\x1a .chainreaction.v1.ResignResponse\x12Q\n\x08JoinGame\x12!.chainreaction.v1.JoinGameRequest\x1a\".chainreaction.v1.JoinGameResponse\x12T\n\tListGames\x12\".chainreaction.v1.ListGamesRequest\x1a#.chainreaction.v1.ListGamesResponse\x12W\n\nDeleteGame\x12#.chainreaction.v1.DeleteGameRequest\x1a$.chainreaction.v1.DeleteGameResponse\x12W\n\nExportGame\x12#.chainreaction.v1.ExportGameRequest\x1a$.chainreaction.v1.ExportGameResponse\x12W\n\nImportGame\x12#.chainreaction.v1.ImportGameRequest\x1a$.chainreaction.v1.ImportGameResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,39 +45,43 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_HEARTBEAT']._serialized_start=1060
   _globals['_HEARTBEAT']._serialized_end=1071
   _globals['_SUGGESTMOVEREQUEST']._serialized_start=1074
-  _globals['_SUGGESTMOVEREQUEST']._serialized_end=1252
-  _globals['_SUGGESTMOVERESPONSE']._serialized_start=1254
-  _globals['_SUGGESTMOVERESPONSE']._serialized_end=1369
-  _globals['_GETGAMEREQUEST']._serialized_start=1371
-  _globals['_GETGAMEREQUEST']._serialized_end=1404
-  _globals['_GETGAMERESPONSE']._serialized_start=1406
-  _globals['_GETGAMERESPONSE']._serialized_end=1461
-  _globals['_RESIGNREQUEST']._serialized_start=1463
-  _globals['_RESIGNREQUEST']._serialized_end=1555
-  _globals['_RESIGNRESPONSE']._serialized_start=1557
-  _globals['_RESIGNRESPONSE']._serialized_end=1611
-  _globals['_JOINGAMEREQUEST']._serialized_start=1613
-  _globals['_JOINGAMEREQUEST']._serialized_end=1683
-  _globals['_JOINGAMERESPONSE']._serialized_start=1685
-  _globals['_JOINGAMERESPONSE']._serialized_end=1777
-  _globals['_LISTGAMESREQUEST']._serialized_start=1780
-  _globals['_LISTGAMESREQUEST']._serialized_end=1994
+  _globals['_SUGGESTMOVEREQUEST']._serialized_end=1357
+  _globals['_TIMELEFT']._serialized_start=1359
+  _globals['_TIMELEFT']._serialized_end=1408
+  _globals['_SUGGESTMOVERESPONSE']._serialized_start=1411
+  _globals['_SUGGESTMOVERESPONSE']._serialized_end=1619
+  _globals['_LINE']._serialized_start=1622
+  _globals['_LINE']._serialized_end=1790
+  _globals['_GETGAMEREQUEST']._serialized_start=1792
+  _globals['_GETGAMEREQUEST']._serialized_end=1825
+  _globals['_GETGAMERESPONSE']._serialized_start=1827
+  _globals['_GETGAMERESPONSE']._serialized_end=1882
+  _globals['_RESIGNREQUEST']._serialized_start=1884
+  _globals['_RESIGNREQUEST']._serialized_end=1976
+  _globals['_RESIGNRESPONSE']._serialized_start=1978
+  _globals['_RESIGNRESPONSE']._serialized_end=2032
+  _globals['_JOINGAMEREQUEST']._serialized_start=2034
+  _globals['_JOINGAMEREQUEST']._serialized_end=2104
+  _globals['_JOINGAMERESPONSE']._serialized_start=2106
+  _globals['_JOINGAMERESPONSE']._serialized_end=2198
+  _globals['_LISTGAMESREQUEST']._serialized_start=2201
+  _globals['_LISTGAMESREQUEST']._serialized_end=2415
   _globals['_LISTGAMESREQUEST_LABELSENTRY']._serialized_start=463
   _globals['_LISTGAMESREQUEST_LABELSENTRY']._serialized_end=508
-  _globals['_LISTGAMESRESPONSE']._serialized_start=1996
-  _globals['_LISTGAMESRESPONSE']._serialized_end=2086
-  _globals['_DELETEGAMEREQUEST']._serialized_start=2088
-  _globals['_DELETEGAMEREQUEST']._serialized_end=2139
-  _globals['_DELETEGAMERESPONSE']._serialized_start=2141
-  _globals['_DELETEGAMERESPONSE']._serialized_end=2161
-  _globals['_EXPORTGAMEREQUEST']._serialized_start=2163
-  _globals['_EXPORTGAMEREQUEST']._serialized_end=2199
-  _globals['_EXPORTGAMERESPONSE']._serialized_start=2201
-  _globals['_EXPORTGAMERESPONSE']._serialized_end=2237
-  _globals['_IMPORTGAMEREQUEST']._serialized_start=2239
-  _globals['_IMPORTGAMEREQUEST']._serialized_end=2294
-  _globals['_IMPORTGAMERESPONSE']._serialized_start=2296
-  _globals['_IMPORTGAMERESPONSE']._serialized_end=2395
-  _globals['_GAMESERVICE']._serialized_start=2398
-  _globals['_GAMESERVICE']._serialized_end=3344
+  _globals['_LISTGAMESRESPONSE']._serialized_start=2417
+  _globals['_LISTGAMESRESPONSE']._serialized_end=2507
+  _globals['_DELETEGAMEREQUEST']._serialized_start=2509
+  _globals['_DELETEGAMEREQUEST']._serialized_end=2560
+  _globals['_DELETEGAMERESPONSE']._serialized_start=2562
+  _globals['_DELETEGAMERESPONSE']._serialized_end=2582
+  _globals['_EXPORTGAMEREQUEST']._serialized_start=2584
+  _globals['_EXPORTGAMEREQUEST']._serialized_end=2620
+  _globals['_EXPORTGAMERESPONSE']._serialized_start=2622
+  _globals['_EXPORTGAMERESPONSE']._serialized_end=2658
+  _globals['_IMPORTGAMEREQUEST']._serialized_start=2660
+  _globals['_IMPORTGAMEREQUEST']._serialized_end=2715
+  _globals['_IMPORTGAMERESPONSE']._serialized_start=2717
+  _globals['_IMPORTGAMERESPONSE']._serialized_end=2816
+  _globals['_GAMESERVICE']._serialized_start=2819
+  _globals['_GAMESERVICE']._serialized_end=3765
 # @@protoc_insertion_point(module_scope)

@@ -94,32 +94,72 @@ class Heartbeat(_message.Message):
     def __init__(self) -> None: ...
 
 class SuggestMoveRequest(_message.Message):
-    __slots__ = ("game_id", "position", "notation", "time_ms", "level", "seed")
+    __slots__ = ("game_id", "position", "notation", "time_ms", "level", "seed", "depth", "nodes", "clock", "lines", "threads")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     NOTATION_FIELD_NUMBER: _ClassVar[int]
     TIME_MS_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_FIELD_NUMBER: _ClassVar[int]
+    LINES_FIELD_NUMBER: _ClassVar[int]
+    THREADS_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     position: _position_pb2.Position
     notation: str
     time_ms: int
     level: int
     seed: int
-    def __init__(self, game_id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., time_ms: _Optional[int] = ..., level: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+    depth: int
+    nodes: int
+    clock: TimeLeft
+    lines: int
+    threads: int
+    def __init__(self, game_id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., time_ms: _Optional[int] = ..., level: _Optional[int] = ..., seed: _Optional[int] = ..., depth: _Optional[int] = ..., nodes: _Optional[int] = ..., clock: _Optional[_Union[TimeLeft, _Mapping]] = ..., lines: _Optional[int] = ..., threads: _Optional[int] = ...) -> None: ...
+
+class TimeLeft(_message.Message):
+    __slots__ = ("left_ms", "increment_ms")
+    LEFT_MS_FIELD_NUMBER: _ClassVar[int]
+    INCREMENT_MS_FIELD_NUMBER: _ClassVar[int]
+    left_ms: int
+    increment_ms: int
+    def __init__(self, left_ms: _Optional[int] = ..., increment_ms: _Optional[int] = ...) -> None: ...
 
 class SuggestMoveResponse(_message.Message):
-    __slots__ = ("cell", "ply", "depth", "nodes")
+    __slots__ = ("cell", "ply", "depth", "nodes", "time_ms", "player", "lines", "interrupted")
     CELL_FIELD_NUMBER: _ClassVar[int]
     PLY_FIELD_NUMBER: _ClassVar[int]
     DEPTH_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
+    TIME_MS_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    LINES_FIELD_NUMBER: _ClassVar[int]
+    INTERRUPTED_FIELD_NUMBER: _ClassVar[int]
     cell: _position_pb2.Cell
     ply: int
     depth: int
     nodes: int
-    def __init__(self, cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., ply: _Optional[int] = ..., depth: _Optional[int] = ..., nodes: _Optional[int] = ...) -> None: ...
+    time_ms: int
+    player: int
+    lines: _containers.RepeatedCompositeFieldContainer[Line]
+    interrupted: bool
+    def __init__(self, cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., ply: _Optional[int] = ..., depth: _Optional[int] = ..., nodes: _Optional[int] = ..., time_ms: _Optional[int] = ..., player: _Optional[int] = ..., lines: _Optional[_Iterable[_Union[Line, _Mapping]]] = ..., interrupted: bool = ...) -> None: ...
+
+class Line(_message.Message):
+    __slots__ = ("cell", "win_probability", "moves", "wins_in", "loses_in")
+    CELL_FIELD_NUMBER: _ClassVar[int]
+    WIN_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    MOVES_FIELD_NUMBER: _ClassVar[int]
+    WINS_IN_FIELD_NUMBER: _ClassVar[int]
+    LOSES_IN_FIELD_NUMBER: _ClassVar[int]
+    cell: _position_pb2.Cell
+    win_probability: float
+    moves: _containers.RepeatedCompositeFieldContainer[_position_pb2.Cell]
+    wins_in: int
+    loses_in: int
+    def __init__(self, cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., win_probability: _Optional[float] = ..., moves: _Optional[_Iterable[_Union[_position_pb2.Cell, _Mapping]]] = ..., wins_in: _Optional[int] = ..., loses_in: _Optional[int] = ...) -> None: ...
 
 class GetGameRequest(_message.Message):
     __slots__ = ("game_id",)

@@ -1,0 +1,44 @@
+from chainreaction.v1 import game_service_pb2 as _game_service_pb2
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class StreamAnalysisRequest(_message.Message):
+    __slots__ = ("search",)
+    SEARCH_FIELD_NUMBER: _ClassVar[int]
+    search: _game_service_pb2.SuggestMoveRequest
+    def __init__(self, search: _Optional[_Union[_game_service_pb2.SuggestMoveRequest, _Mapping]] = ...) -> None: ...
+
+class StreamAnalysisResponse(_message.Message):
+    __slots__ = ("result", "done")
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    result: _game_service_pb2.SuggestMoveResponse
+    done: bool
+    def __init__(self, result: _Optional[_Union[_game_service_pb2.SuggestMoveResponse, _Mapping]] = ..., done: bool = ...) -> None: ...
+
+class ReviewGameRequest(_message.Message):
+    __slots__ = ("game_id", "record", "nodes")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    RECORD_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    record: str
+    nodes: int
+    def __init__(self, game_id: _Optional[str] = ..., record: _Optional[str] = ..., nodes: _Optional[int] = ...) -> None: ...
+
+class ReviewGameResponse(_message.Message):
+    __slots__ = ("ply", "player", "played", "better", "blunder")
+    PLY_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    PLAYED_FIELD_NUMBER: _ClassVar[int]
+    BETTER_FIELD_NUMBER: _ClassVar[int]
+    BLUNDER_FIELD_NUMBER: _ClassVar[int]
+    ply: int
+    player: int
+    played: _game_service_pb2.Line
+    better: _game_service_pb2.Line
+    blunder: bool
+    def __init__(self, ply: _Optional[int] = ..., player: _Optional[int] = ..., played: _Optional[_Union[_game_service_pb2.Line, _Mapping]] = ..., better: _Optional[_Union[_game_service_pb2.Line, _Mapping]] = ..., blunder: bool = ...) -> None: ...

@@ -1,0 +1,82 @@
+//! Judging the moves of a game.
+
+use super::{Control, Limits, Line, Searcher, Stop};
+use crate::engine::{Cell, IllegalMove, Player, Position, Record, Step};
+
+/// A move that gives away this much of its player's chance of winning is a blunder.
+const BLUNDER: f32 = 0.2;
+
+/// Walks through a game's moves.
+pub(crate) struct Review {
+    steps: std::vec::IntoIter<Step>,
+    position: Position,
+    ply: u32,
+}
+
+pub(crate) struct Turn {
+    /// Before the move.
+    pub position: Position,
+    pub player: Player,
+    pub cell: Cell,
+    /// After it.
+    pub ply: u32,
+}
+
+impl Review {
+    pub const DEFAULT_NODES: u64 = 50_000;
+
+    pub fn new(record: Record) -> Self {
+        Self { steps: Vec::from(record.steps()).into_iter(), position: record.start().clone(), ply: 0 }
+    }
+}
+
+impl Iterator for Review {
+    type Item = Turn;
+
+    fn next(&mut self) -> Option<Turn> {
+        loop {
+            let (step, position) = (self.steps.next()?, self.position.clone());
+            step.apply_to(&mut self.position).ok()?;
+            if let Step::Move(cell) = step {
+                self.ply += 1;
+                return Some(Turn { player: position.to_move()?, position, cell, ply: self.ply });
+            }
+        }
+    }
+}
+
+pub(crate) struct Verdict {
+    pub played: Line,
+    /// The search's own move, if it is better.
+    pub better: Option<Line>,
+}
+
+impl Verdict {
+    pub fn is_blunder(&self) -> bool {
+        self.better.as_ref().is_some_and(|better| better.win_probability() - self.played.win_probability() >= BLUNDER)
+    }
+}
+
+impl Searcher {
+    /// Searches `position` for `nodes`, and then the played move to the same depth.
+    pub fn judge(
+        &mut self,
+        position: &Position,
+        played: Cell,
+        nodes: u64,
+        stop: Stop<'_>,
+    ) -> Result<Verdict, IllegalMove> {
+        position.check_move(played)?;
+        let limits = Limits { nodes, ..Limits::NONE };
+        let mut analysis = self.search(position, &limits, Control::until(stop))?;
+        let best = analysis.lines.swap_remove(0);
+        if best.cell() == played {
+            return Ok(Verdict { played: best, better: None });
+        }
+        // A proof ends a search early, and says nothing of how deep the other moves need.
+        let depth = if best.forced_end().is_some() { limits.depth } else { analysis.depth.max(1) };
+        let limits = Limits { only: Some(played), depth, ..limits };
+        let played = self.search(position, &limits, Control::until(stop))?.lines.swap_remove(0);
+        Ok(Verdict { better: Some(best).filter(|best| best.score > played.score), played })
+    }
+}

@@ -1,0 +1,204 @@
+//! The search, held against exhaustive minimax and against itself.
+
+use std::collections::HashMap;
+
+use fastrand::Rng;
+
+use super::score::WIN;
+use super::train::{Recipe, Trainer};
+use super::*;
+use crate::engine::Player;
+use crate::engine::cpu::Portable;
+
+fn nodes(nodes: u64) -> Limits {
+    Limits { nodes, ..Limits::NONE }
+}
+
+fn search(position: &Position, limits: Limits) -> Analysis {
+    Searcher::default().search(position, &limits, Control::none()).unwrap()
+}
+
+fn after(position: &Position, cell: Cell) -> Position {
+    let mut child = position.clone();
+    child.play(cell).unwrap();
+    child
+}
+
+/// Every running position of a random game.
+fn random_game(notation: &str, rng: &mut Rng) -> Vec<Position> {
+    let next = |position: &Position| Some(after(position, rng.choice(position.legal_moves().collect::<Vec<_>>())?));
+    std::iter::successors(notation.parse().ok(), next).filter(|position| position.winner().is_none()).collect()
+}
+
+fn random_games(boards: &[&str], rng: &mut Rng) -> Vec<Position> {
+    boards.iter().flat_map(|board| random_game(board, rng)).collect()
+}
+
+/// Exact scores for one player against all the others.
+#[derive(Default)]
+struct Minimax(HashMap<(String, Player), Score>);
+
+impl Minimax {
+    fn of_move(&mut self, position: &Position, cell: Cell, player: Player) -> Score {
+        let child = after(position, cell);
+        let score = match child.winner() {
+            _ if !child.is_in(player) => -WIN,
+            Some(_) => WIN,
+            None => self.of_position(&child, player),
+        };
+        score - score.signum()
+    }
+
+    fn of_position(&mut self, position: &Position, player: Player) -> Score {
+        let key = (position.to_string(), player);
+        if !self.0.contains_key(&key) {
+            let scores = position.legal_moves().map(|cell| self.of_move(position, cell, player));
+            let best = if position.to_move() == Some(player) { scores.max() } else { scores.min() };
+            self.0.insert(key.clone(), best.unwrap());
+        }
+        self.0[&key]
+    }
+}
+
+#[test]
+fn it_takes_the_shortest_win_and_holds_out_longest() {
+    let (rng, mut minimax) = (&mut Rng::with_seed(1), Minimax::default());
+    for position in random_games(&["2x2", "2x3", "2x4", "3x3 .../.#./..."].repeat(4), rng) {
+        let (analysis, mover) = (search(&position, nodes(300_000)), position.running().unwrap());
+        let exact = minimax.of_position(&position, mover);
+        assert_eq!(analysis.best().score, exact, "{position}");
+        assert_eq!(minimax.of_move(&position, analysis.best().cell(), mover), exact, "{position}");
+    }
+}
+
+#[test]
+fn it_keeps_every_win_on_the_largest_boards_of_up_to_ten_cells() {
+    let rng = &mut Rng::with_seed(2);
+    for board in ["3x3", "2x5", "5x2"] {
+        let mut solver = Solver::new(&board.parse().unwrap(), 16).unwrap();
+        for position in (0..3).flat_map(|_| random_game(board, rng)) {
+            let child = after(&position, search(&position, nodes(100_000)).best().cell());
+            let keeps_a_win = child.winner().is_some() || !solver.mover_wins(&child, &mut |_| ());
+            assert_eq!(keeps_a_win, solver.mover_wins(&position, &mut |_| ()), "{position}");
+        }
+    }
+}
+
+#[test]
+fn a_claim_of_a_forced_end_is_true_however_short_the_search() {
+    let (rng, mut minimax, mut claims) = (&mut Rng::with_seed(3), Minimax::default(), 0);
+    let boards = ["2x4", "2x3 hex", "2x3 players=3", "2x3 players=4", "2x3 hex players=3"];
+    for position in random_games(&boards.repeat(12), rng) {
+        let limits = Limits { lines: rng.usize(1..4), threads: rng.usize(1..3), ..nodes(rng.u64(1..600)) };
+        for line in search(&position, limits).lines.iter().filter(|line| line.forced_end().is_some()) {
+            let exact = minimax.of_move(&position, line.cell(), position.running().unwrap());
+            assert!(exact.signum() == line.score.signum() && exact.abs() >= line.score.abs(), "{position}: {line:?}");
+            claims += 1;
+        }
+    }
+    assert!(claims > 300, "{claims}");
+}
+
+#[test]
+fn no_level_and_no_limit_misses_a_win_in_one() {
+    let (rng, searcher, mut chances) = (&mut Rng::with_seed(4), &mut Searcher::default(), 0);
+    for position in random_games(&["9x6", "4x4", "5x5 hex", "5x5 players=4", "12x12"].repeat(8), rng) {
+        if position.legal_moves().any(|cell| after(&position, cell).winner().is_some()) {
+            let stopped = searcher.search(&position, &nodes(1), Control::until(&|| true)).unwrap();
+            let level =
+                searcher.play(&position, rng.u32(1..=5).try_into().unwrap(), rng.u64(..), Control::none()).unwrap();
+            for analysis in [stopped, level] {
+                assert!(after(&position, analysis.best().cell()).winner().is_some(), "{position}");
+                assert_eq!(analysis.best().forced_end(), Some(1));
+            }
+            chances += 1;
+        }
+    }
+    assert!(chances > 100, "{chances}");
+}
+
+fn middlegames(rng: &mut Rng) -> Vec<Position> {
+    let holes = "4x5 ...../.#.../...#./.....";
+    let boards = ["9x6", "7x7 hex", "10x12", "13x17", "2x40 hex", "8x8 players=5", "6x6 hex players=3", holes];
+    boards.iter().map(|board| random_game(board, rng)).map(|mut game| game.swap_remove(game.len() * 2 / 3)).collect()
+}
+
+#[test]
+fn lines_are_distinct_legal_and_best_first() {
+    for position in middlegames(&mut Rng::with_seed(5)) {
+        let lines = search(&position, Limits { lines: 4, ..nodes(5000) }).lines;
+        assert_eq!(lines.iter().map(Line::cell).collect::<std::collections::HashSet<_>>().len(), 4);
+        assert!(lines.is_sorted_by(|a, b| a.win_probability() >= b.win_probability()));
+        assert!(lines[0].moves.len() > 1 || lines[0].forced_end().is_some(), "{position}");
+        for line in lines {
+            line.moves.iter().fold(position.clone(), |position, &cell| after(&position, cell));
+        }
+    }
+}
+
+#[test]
+fn earlier_searches_and_the_instruction_set_change_nothing() {
+    let (used, limits) = (&mut Searcher::default(), Limits { lines: 2, seed: 7, ..nodes(3000) });
+    for position in middlegames(&mut Rng::with_seed(6)) {
+        used.search(&position, &Limits { timed: Some(50), ..nodes(9000) }, Control::none()).unwrap();
+        used.search(&position, &limits, Control::none()).unwrap();
+        let fresh = search(&position, limits);
+        assert_eq!(used.search(&position, &limits, Control::none()).unwrap(), fresh);
+
+        let (network, table) = (Network::built_in(Kind::of(&position)), &mut Table::default());
+        table.prepare(limits.nodes, false);
+        let memos = &mut [Memo::default()];
+        memos[0].prepare(0);
+        let task =
+            root::Deepen { position: &position, network, table, memos, limits: &limits, control: &mut Control::none() };
+        assert_eq!(position.specialise_on(Portable, task), fresh);
+    }
+}
+
+#[test]
+fn a_mirrored_position_has_the_same_estimate() {
+    let estimate = |notation: &str| search(&notation.parse().unwrap(), nodes(0)).best().score;
+    let original = estimate("3x4 1A2B../.3A1B./1B..1A");
+    assert_eq!(estimate("3x4 ..2B1A/.1B3A./1A..1B"), original);
+    assert_eq!(estimate("4x3 1B.1A/2A3B./.1A./..1B turn=B"), estimate("4x3 1A.1B/2B3A./.1B./..1A"));
+    assert_ne!(estimate("3x4 1A2B../.3A1B./1B..1A turn=B"), original);
+}
+
+#[test]
+fn higher_levels_win() {
+    let (searcher, mut wins) = (&mut Searcher::default(), 0);
+    for game in 0..20 {
+        let (mut position, stronger): (Position, _) = ("5x6".parse().unwrap(), Player::new(1 + game % 2));
+        while position.winner().is_none() {
+            let level = if position.to_move() == stronger { 4 } else { 1 }.try_into().unwrap();
+            let seed = u64::from(game) << 16 | position.legal_moves().count() as u64;
+            position = after(&position, searcher.play(&position, level, seed, Control::none()).unwrap().best().cell());
+        }
+        wins += u32::from(position.winner() == stronger);
+    }
+    assert!(wins >= 18, "{wins}");
+}
+
+#[test]
+fn the_solver_agrees_with_minimax_on_the_smallest_table() {
+    let (rng, mut minimax) = (&mut Rng::with_seed(7), Minimax::default());
+    for board in ["2x4", "3x3 .../.#./...", "3x3 #../.../..#"] {
+        let mut solver = Solver::new(&board.parse().unwrap(), 0).unwrap();
+        for position in (0..20).flat_map(|_| random_game(board, rng)) {
+            let exact = minimax.of_position(&position, position.running().unwrap());
+            assert_eq!(solver.mover_wins(&position, &mut |_| ()), exact > 0, "{position}");
+        }
+    }
+}
+
+#[test]
+fn training_learns_and_does_not_depend_on_the_number_of_threads() {
+    let train = |threads| {
+        let mut trainer = Trainer::new(Recipe { kind: Kind::Duel, rounds: 3, nodes: 20, seed: 1 });
+        let losses: Vec<_> =
+            std::iter::from_fn(|| trainer.round(threads)).map(|loss| loss.policy / loss.samples as f32).collect();
+        assert!(losses[2] < losses[0] - 0.2, "{losses:?}");
+        trainer.weights()
+    };
+    assert!(train(1) == train(3));
+}
