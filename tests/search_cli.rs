@@ -28,7 +28,7 @@ fn analyze_gives_one_answer_for_every_form_of_a_position() {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(rows.as_bytes()).unwrap();
 
-    assert!(expected.contains("for player 1") && expected.contains("wins in"), "{expected}");
+    assert!(expected.contains("for player 1") && expected.contains(", 2000 nodes"), "{expected}");
     assert_eq!(analyze(rows.as_bytes()).unwrap(), expected);
     assert_eq!(analyze(&utf16).unwrap(), expected);
     assert_eq!(analyze(b"chain-reaction record 1\nstart 3x3\n0,1 0,2 0,1 2,2").unwrap(), expected);

@@ -126,7 +126,7 @@ fn middlegames(rng: &mut Rng) -> Vec<Position> {
 #[test]
 fn lines_are_distinct_legal_and_best_first() {
     for position in middlegames(&mut Rng::with_seed(5)) {
-        let lines = search(&position, Limits { lines: 4, ..nodes(5000) }).lines;
+        let lines = search(&position, Limits { lines: 4, depth: 3, ..Limits::NONE }).lines;
         assert_eq!(lines.iter().map(Line::cell).collect::<std::collections::HashSet<_>>().len(), 4);
         assert!(lines.is_sorted_by(|a, b| a.win_probability() >= b.win_probability()));
         assert!(lines[0].moves.len() > 1 || lines[0].forced_end().is_some(), "{position}");
