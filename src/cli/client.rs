@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Response, Status};
+use tonic_health::pb::health_client::HealthClient;
 use tonic_types::StatusExt;
 
 use crate::grpc::pb::game_service_client::GameServiceClient;
@@ -33,6 +34,10 @@ impl Connection {
 
     pub fn games(&self) -> GameServiceClient<Channel> {
         GameServiceClient::new(self.0.clone())
+    }
+
+    pub fn health(&self) -> HealthClient<Channel> {
+        HealthClient::new(self.0.clone())
     }
 
     pub fn tournaments(&self) -> TournamentServiceClient<Channel> {

@@ -1,7 +1,14 @@
 mod baseline;
+mod child_server;
 mod contestant;
+mod history;
+mod latency;
+mod load;
 mod matches;
+mod memory;
 mod playouts;
+mod random_player;
+mod streams;
 mod tournament;
 
 #[derive(clap::Subcommand)]
@@ -12,6 +19,12 @@ pub(super) enum Command {
     Tournament(tournament::Arguments),
     /// Play one player against another in every other seat
     Match(Box<matches::Arguments>),
+    /// Play random games on a running server, and compare moves with calls that do nothing
+    Load(load::Arguments),
+    /// Measure a server's memory for each idle event stream
+    Streams(streams::Arguments),
+    /// Measure a server's memory, start-up and listing as finished games pile up
+    History(history::Arguments),
 }
 
 pub(super) fn run(command: Command) -> anyhow::Result<()> {
@@ -19,5 +32,8 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
         Command::Playouts(arguments) => playouts::run(&arguments),
         Command::Tournament(arguments) => tournament::run(&arguments),
         Command::Match(arguments) => matches::run(&arguments),
+        Command::Load(arguments) => load::run(&arguments),
+        Command::Streams(arguments) => streams::run(&arguments),
+        Command::History(arguments) => history::run(&arguments),
     }
 }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 
+use super::memory;
 use crate::cli::Start;
 use crate::cli::client::{block_on, call};
 use crate::cli::serve::shutdown_signal;
@@ -58,7 +59,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     writeln!(stdout(), "{games} games\n{seconds:.1} s\n{:.0} games/s", games as f64 / seconds)?;
     writeln!(stdout(), "{} forfeits", rows.iter().map(|row| row.forfeits).sum::<u32>())?;
     writeln!(stdout(), "{} MB on disk", db.metadata()?.len() / 1_000_000)?;
-    Ok(peak_memory_bytes()
+    Ok(memory::own_peak_bytes()
         .map_or(Ok(()), |bytes| writeln!(stdout(), "{} MB of memory at the peak", bytes / 1_000_000))?)
 }
 
@@ -69,11 +70,4 @@ async fn play(venue: &Venue, plan: &Plan) -> anyhow::Result<Vec<pb::Standing>> {
     organiser.follow(&tournament, |_| false).await?;
     let (connection, request) = (&venue.connection, pb::GetStandingsRequest { tournament_id: tournament.id });
     Ok(call!(connection.tournaments().get_standings(request)).await?.standings)
-}
-
-/// Only Linux says.
-fn peak_memory_bytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().strip_suffix(" kB")?;
-    Some(kibibytes.parse::<u64>().ok()? * 1024)
 }

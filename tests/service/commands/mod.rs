@@ -1,7 +1,8 @@
-//! The `tournament` and `bot` commands. Their bots are shell scripts.
+//! The `tournament`, `bot` and `bench` commands. Their bots are shell scripts.
 
 #![cfg(unix)]
 
+mod benchmarks;
 mod files;
 mod programs;
 mod reports;

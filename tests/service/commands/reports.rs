@@ -51,10 +51,3 @@ async fn the_ladder_spans_the_tournaments_of_a_database() {
 
     assert!(ladder.contains("mine         4") && ladder.contains("level 1      4"), "{ladder}");
 }
-
-#[tokio::test]
-async fn the_benchmark_plays_what_it_says() {
-    let folder = Folder::with("");
-    let printed = folder.succeeds(&["bench", "tournament", "--bots", "4", "--games", "2", "--board", "3x3"]).await;
-    assert!(printed.starts_with("12 games\n") && printed.contains("\n0 forfeits\n"), "{printed}");
-}
