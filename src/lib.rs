@@ -20,6 +20,10 @@
 #![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
 mod engine;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzzing;
 mod game;
 mod search;
 mod tournament;

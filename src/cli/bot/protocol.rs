@@ -5,6 +5,7 @@ use std::process::ExitStatus;
 use super::process::MAX_OUTPUT_BYTES;
 use crate::engine::text::quote;
 use crate::engine::{Cell, IllegalMove, Player, Position, Topology};
+use crate::tournament::{Reply, read_reply};
 
 pub(super) const GREETING: &str = "chainreaction 1\n";
 
@@ -94,19 +95,11 @@ impl Protocol {
 
     /// `None` for a line that is not meant as the answer.
     pub(super) fn answer(self, line: &str, position: &Position) -> Option<Result<Cell, Fault>> {
-        let mut words =
-            line.split(|letter: char| letter.is_whitespace() || letter == ',').filter(|word| !word.is_empty());
-        if self == Self::Lines && !words.next()?.eq_ignore_ascii_case("move") {
-            return None;
+        match read_reply(line, (self == Self::Lines).then_some("move")) {
+            Reply::NotAnAnswer => None,
+            Reply::Unreadable => Some(Err(Fault::Unreadable(quote(line)))),
+            Reply::Move(cell) => Some(position.check_move(cell).map(|_| cell).map_err(Fault::from)),
         }
-        let mut number = || words.next().map(str::parse);
-        Some(match (number(), number(), number()) {
-            (Some(Ok(row)), Some(Ok(col)), None) => {
-                let cell = Cell::new(row, col);
-                position.check_move(cell).map(|_| cell).map_err(Fault::from)
-            }
-            _ => Err(Fault::Unreadable(quote(line))),
-        })
     }
 }
 
