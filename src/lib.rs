@@ -33,6 +33,8 @@ mod cli;
 #[cfg(feature = "server")]
 mod grpc;
 #[cfg(feature = "server")]
+mod metrics;
+#[cfg(feature = "server")]
 mod service;
 #[cfg(feature = "server")]
 mod store;

@@ -5,6 +5,7 @@ mod bench;
 mod bot;
 mod client;
 mod input;
+mod keys;
 mod perft;
 mod serve;
 mod solve;
@@ -28,6 +29,9 @@ struct Arguments {
 enum Command {
     /// Run the gRPC server
     Serve(serve::Arguments),
+    /// Add, list and revoke the API keys of a server
+    #[command(subcommand)]
+    Keys(keys::Command),
     /// Run a tournament of bots from a file
     #[command(subcommand)]
     Tournament(tournament::Command),
@@ -50,6 +54,7 @@ enum Command {
 pub fn run() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Serve(arguments) => serve::run(arguments),
+        Command::Keys(command) => keys::run(command),
         Command::Tournament(command) => tournament::run(command),
         Command::Bot(arguments) => bot::run(arguments),
         Command::Analyze(arguments) => analyze::run(&arguments),

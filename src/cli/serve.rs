@@ -1,14 +1,25 @@
-use std::io::{IsTerminal, Write, stderr, stdout};
+//! Running the server.
+
+mod door;
+mod logging;
+mod metrics;
+mod open_files;
+mod reload;
+mod tls;
+
+use std::io::{Write, stdout};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
 use clap::{Args, FromArgMatches};
-use tokio::net::TcpListener;
-use tracing_subscriber::EnvFilter;
 
+use crate::grpc::Limits;
 use crate::service::{Config, Service};
 use crate::store::{SqliteStore, Store};
+pub(super) use door::Door;
+pub(super) use logging::{LogFormat, start_logging};
+pub(super) use tls::certificates;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -18,6 +29,21 @@ pub(super) struct Arguments {
     /// A SQLite file, or "memory" to keep nothing [default: chain-reaction/games.db in your data folder]
     #[arg(long, env = "CHAIN_REACTION_DB", value_name = "PATH|memory")]
     db: Option<PathBuf>,
+    #[command(flatten)]
+    door: Door,
+    /// Offer Prometheus metrics at /metrics on this address, without TLS or a key
+    #[arg(long, env = "CHAIN_REACTION_METRICS_LISTEN", value_name = "HOST:PORT")]
+    metrics_listen: Option<String>,
+    /// How the log on stderr is written
+    #[arg(
+        long,
+        env = "CHAIN_REACTION_LOG_FORMAT",
+        value_name = "FORMAT",
+        value_enum,
+        ignore_case = true,
+        default_value_t
+    )]
+    log_format: LogFormat,
     /// How long an event stream stays silent before a heartbeat
     #[arg(long, env = "CHAIN_REACTION_HEARTBEAT_MS", value_name = "MS", default_value_t = 15_000)]
     #[arg(value_parser = clap::value_parser!(u32).range(10..))]
@@ -29,20 +55,20 @@ pub(super) struct Arguments {
     /// How many suggestions may wait for a thread
     #[arg(long, env = "CHAIN_REACTION_SEARCH_QUEUE", value_name = "N", default_value_t = 64)]
     search_queue: u16,
-}
-
-pub(super) fn start_logging(level: tracing::Level) {
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::builder().with_default_directive(level.into()).from_env_lossy())
-        .with_writer(stderr)
-        .with_ansi(stderr().is_terminal())
-        // A full disk may take the log with it, and that must not take the server too.
-        .log_internal_errors(false)
-        .init();
+    /// How long a search may keep its threads while another caller has none
+    #[arg(long, env = "CHAIN_REACTION_SEARCH_SLICE_MS", value_name = "MS", default_value_t = 2000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(10..))]
+    search_slice_ms: u32,
+    #[command(flatten)]
+    limits: Limits,
+    /// The time of one search
+    #[arg(long, env = "CHAIN_REACTION_MAX_SEARCH_MS", value_name = "MS", default_value_t = 60_000)]
+    #[arg(help_heading = "Limits", value_parser = clap::value_parser!(u32).range(10..))]
+    max_search_ms: u32,
 }
 
 pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
-    start_logging(tracing::Level::INFO);
+    start_logging(tracing::Level::INFO, arguments.log_format);
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(serve(arguments));
     runtime.shutdown_background();
@@ -51,19 +77,29 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
 
 async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     let shutdown = shutdown_signal()?;
-    // The port comes first, so that a taken one leaves no new database behind.
-    let listener = TcpListener::bind(&arguments.listen).await;
-    let listener = listener.with_context(|| format!("cannot listen on {}", arguments.listen))?;
+    let max_connections = open_files::make_room_for(arguments.limits.max_connections);
+    // The ports come first, so that a taken one leaves no new database behind.
+    let (listener, access) =
+        arguments.door.open(&arguments.listen, Limits { max_connections, ..arguments.limits }, None).await?;
+    let metrics = match &arguments.metrics_listen {
+        Some(listen) => Some(metrics::bind(listen).await?),
+        None => None,
+    };
     let (store, whereabouts) = open_store(arguments.db.clone())?;
     let service = Service::start(store, config(&arguments))?;
-    let _ = writeln!(stdout(), "listening on {}\nkeeping games in {whereabouts}", listener.local_addr()?);
-    crate::grpc::serve(listener, service, shutdown).await
+    if max_connections < arguments.limits.max_connections {
+        tracing::warn!("the limit on open files leaves room for {max_connections} connections: raise it (ulimit -Hn)");
+    }
+    metrics.map(tokio::spawn);
+    let _ = writeln!(stdout(), "listening on {}\nkeeping games in {whereabouts}", listener.socket.local_addr()?);
+    crate::grpc::serve(vec![listener], access, service, shutdown).await
 }
 
 /// For a server inside another command: as if `serve` had been given no flags.
-pub(super) fn default_config() -> anyhow::Result<Config> {
+pub(super) fn default_config() -> anyhow::Result<(Config, Limits)> {
     let matches = Arguments::augment_args(clap::Command::new("serve")).try_get_matches_from(["serve"])?;
-    Ok(config(&Arguments::from_arg_matches(&matches)?))
+    let arguments = Arguments::from_arg_matches(&matches)?;
+    Ok((config(&arguments), arguments.limits))
 }
 
 fn config(arguments: &Arguments) -> Config {
@@ -72,6 +108,8 @@ fn config(arguments: &Arguments) -> Config {
         heartbeat: Duration::from_millis(arguments.heartbeat_ms.into()),
         search_threads: arguments.search_threads.map_or_else(cores, usize::from),
         search_queue: arguments.search_queue.into(),
+        search_slice: Duration::from_millis(arguments.search_slice_ms.into()),
+        max_search_time: Duration::from_millis(arguments.max_search_ms.into()),
     }
 }
 
@@ -111,4 +149,20 @@ pub(super) fn shutdown_signal() -> std::io::Result<impl Future<Output = ()>> {
     Ok(async {
         let _ = tokio::signal::ctrl_c().await;
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_flag_is_also_a_variable_and_is_in_the_manual() {
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/operating.md")).unwrap();
+        for flag in Arguments::augment_args(clap::Command::new("serve")).get_arguments() {
+            let name = flag.get_long().unwrap();
+            let variable = format!("CHAIN_REACTION_{}", name.to_uppercase().replace('-', "_"));
+            assert_eq!(flag.get_env(), Some(variable.as_ref()), "--{name}");
+            assert!(manual.contains(&format!("`--{name}`")), "--{name} is missing from docs/operating.md");
+        }
+    }
 }

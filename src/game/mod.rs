@@ -17,4 +17,5 @@ pub(crate) use event::{Event, EventKind};
 pub(crate) use log::{Action, BrokenLog, Entry, Game};
 pub(crate) use secret::{Credentials, Digest, GameId, JoinCode, Secret, TournamentId};
 pub(crate) use setup::{Controller, InvalidField, Labels, Plan, SeatPlan, Setup, check_labels, check_name};
+pub(crate) use setup::{MAX_LABEL_VALUE_CHARS, MAX_LABELS, MAX_NAME_CHARS};
 pub(crate) use state::{GameState, OutReason, Seat, Standing, Status};

@@ -12,9 +12,9 @@ use crate::search::Level;
 /// The version of the rules that new games are played under. A log replays only under its own.
 pub(super) const RULES_VERSION: u32 = 1;
 
-const MAX_NAME_CHARS: usize = 64;
-const MAX_LABELS: usize = 16;
-const MAX_LABEL_VALUE_CHARS: usize = 256;
+pub(crate) const MAX_NAME_CHARS: usize = 64;
+pub(crate) const MAX_LABELS: usize = 16;
+pub(crate) const MAX_LABEL_VALUE_CHARS: usize = 256;
 
 pub(crate) type Labels = BTreeMap<String, String>;
 

@@ -7,7 +7,6 @@ use super::{parse, pb, render};
 use crate::engine::{Packed, Player, Position};
 use crate::service::Error;
 
-const MAX_POSITIONS: usize = 16_384;
 const MAX_SQUARES: usize = 2 << 20;
 const NO_MOVE: u16 = u16::MAX;
 /// A page of children has at most this many squares in all, which is about 1 MB with the most holes.
@@ -27,16 +26,23 @@ pub(super) fn list_children(position: &Position, page_token: &str) -> Result<pb:
     Ok(pb::ListChildrenResponse { children, next_page_token })
 }
 
-pub(super) fn apply_moves(request: pb::ApplyMovesRequest) -> Result<pb::ApplyMovesResponse, Status> {
+pub(super) fn apply_moves(
+    request: pb::ApplyMovesRequest,
+    max_positions: usize,
+) -> Result<pb::ApplyMovesResponse, Status> {
     let board = parse::board(request.board.ok_or_else(|| Reason::INVALID_BOARD.status("board is missing"))?)?;
     let players = if request.players == 0 { 2 } else { request.players };
     let mut position = Position::new(board.clone(), players).map_err(invalid_position)?;
     let pb::PackedPositions { mut squares, mut to_move, mut out } = request.positions.unwrap_or_default();
     let (count, area, mut moves) = (to_move.len(), board.area(), request.moves);
-    let most = MAX_POSITIONS.min(MAX_SQUARES / area);
+    let most = max_positions.min(MAX_SQUARES / area);
     if count > most {
         let message = format!("a batch on this board has at most {most} positions, not {count}: split it");
-        return Err(Reason::BATCH_TOO_LARGE.status_with(message, [("limit".into(), most.to_string())]));
+        return Err(if most == max_positions {
+            Reason::BATCH_TOO_LARGE.past_limit("max-batch-positions", most, message, None)
+        } else {
+            Reason::BATCH_TOO_LARGE.status_with(message, [("limit".into(), most.to_string())])
+        });
     }
     if out.is_empty() {
         out = vec![0; 2 * count];

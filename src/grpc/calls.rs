@@ -1,34 +1,30 @@
-//! What every call has in common: its span, its deadline, and a reason on the errors that tonic makes itself.
+//! What every call has in common: its caller, its deadline, and a reason on the errors that tonic makes itself.
 
 use std::time::{Duration, Instant};
 
 use tonic::{Code, Status};
-use tracing::Span;
 
 use super::status::Reason;
+use crate::service::Caller;
 
-pub(super) const MAX_REQUEST_BYTES: usize = 4 << 20;
+type Response = http::Response<tonic::body::Body>;
 
-/// Holds the method and nothing else, because headers and bodies carry secrets.
-pub(super) fn span<B>(request: &http::Request<B>) -> Span {
-    tracing::info_span!("call", method = request.uri().path())
+/// The gate has put it there.
+pub(super) fn caller<T>(request: &tonic::Request<T>) -> Caller {
+    request.extensions().get().copied().unwrap_or_default()
 }
 
-pub(super) fn log_answer<B>(response: &http::Response<B>, latency: Duration, _: &Span) {
-    let code =
-        || response.headers().get(Status::GRPC_STATUS).map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes()));
-    tracing::debug!(code = ?code(), ?latency, "answered");
-}
-
-/// Gives a reason to the errors that tonic answers with before any handler runs.
-pub(super) fn explain_rejection(response: http::Response<tonic::body::Body>) -> http::Response<tonic::body::Body> {
+/// Gives a reason to the errors that tonic answers with before any handler runs. `flag` has set the request's size limit.
+pub(super) fn explain_rejection(response: Response, flag: &'static str, max_bytes: usize) -> Response {
     let Some(status) = Status::from_header_map(response.headers()).filter(|status| status.details().is_empty()) else {
         return response;
     };
     let explained = match status.code() {
-        Code::OutOfRange => Reason::MESSAGE_TOO_LARGE.status(format!("a request is at most {MAX_REQUEST_BYTES} bytes")),
+        Code::OutOfRange => {
+            let message = format!("a request to this method is at most {max_bytes} bytes");
+            Reason::MESSAGE_TOO_LARGE.past_limit(flag, max_bytes, message, None)
+        }
         Code::Internal => Reason::MALFORMED_REQUEST.status(status.message()),
-        Code::Unimplemented if status.message().is_empty() => Reason::NOT_SUPPORTED.status("there is no such method"),
         Code::Unimplemented if !response.headers().contains_key("grpc-accept-encoding") => {
             Reason::NOT_SUPPORTED.status(status.message())
         }

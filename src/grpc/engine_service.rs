@@ -2,10 +2,10 @@ use tonic::Request;
 
 use super::pb::engine_service_server::EngineService;
 use super::pb::{apply_move_request, describe_position_request, list_children_request};
-use super::{Reply, batch, parse, pb, render, reply};
+use super::{Limits, Reply, batch, parse, pb, render, reply};
 use crate::service::{Error, offload, offload_batch};
 
-pub(super) struct EngineApi;
+pub(super) struct EngineApi(pub Limits);
 
 #[tonic::async_trait]
 impl EngineService for EngineApi {
@@ -60,6 +60,7 @@ impl EngineService for EngineApi {
     }
 
     async fn apply_moves(&self, request: Request<pb::ApplyMovesRequest>) -> Reply<pb::ApplyMovesResponse> {
-        reply(offload_batch(move || batch::apply_moves(request.into_inner())).await??)
+        let max_positions = self.0.max_batch_positions;
+        reply(offload_batch(move || batch::apply_moves(request.into_inner(), max_positions)).await??)
     }
 }

@@ -3,16 +3,16 @@ use std::sync::Arc;
 use futures_util::stream::{self, BoxStream};
 use tonic::{Request, Status};
 
-use super::calls::answer_by;
+use super::calls::{answer_by, caller};
 use super::pb::game_service_server::GameService;
 use super::pb::stream_events_response::Item;
 use super::render::EventOptions;
 use super::status::invalid_field;
-use super::{Reply, parse, pb, render, reply, searching};
+use super::{Limits, Reply, parse, pb, render, reply, searching};
 use crate::game::{Controller, JoinCode, Move, check_name};
 use crate::service::{Error, Question, Service, Update, Watcher, offload_text};
 
-pub(super) struct GameApi(pub Arc<Service>);
+pub(super) struct GameApi(pub Arc<Service>, pub Limits);
 
 #[tonic::async_trait]
 impl GameService for GameApi {
@@ -20,6 +20,7 @@ impl GameService for GameApi {
         let request = request.into_inner();
         let request_id = parse::request_id(&request.request_id)?;
         let plan = parse::plan(request)?;
+        self.1.check_game(&plan)?;
         // An engine seat would answer for any position, as a suggestion does.
         if plan.seats.iter().any(|seat| matches!(seat.controller, Controller::Engine(_))) {
             self.0.check_analysis_allowed().await?;
@@ -68,9 +69,9 @@ impl GameService for GameApi {
     }
 
     async fn suggest_move(&self, request: Request<pb::SuggestMoveRequest>) -> Reply<pb::SuggestMoveResponse> {
-        let answer_by = answer_by(&request);
+        let (caller, answer_by) = (caller(&request), answer_by(&request));
         let (position, effort, about) = searching::read(&self.0, request.into_inner()).await?;
-        let suggestion = self.0.suggest(Question { position, effort, answer_by, progress: None }).await?;
+        let suggestion = self.0.suggest(caller, Question { position, effort, answer_by, progress: None }).await?;
         reply(searching::answer(&suggestion, about))
     }
 
@@ -90,6 +91,7 @@ impl GameService for GameApi {
         let request = request.into_inner();
         let request_id = parse::request_id(&request.request_id)?;
         check_name(&request.name).map_err(|problem| invalid_field("name", problem))?;
+        self.1.check_name("name", &request.name)?;
         let code = JoinCode::parse(&request.join_code).ok_or(Error::JoinCodeNotFound)?;
         let joined = self.0.join(&code, request.name, request_id).await?;
         let game = render::game(&joined.state);
@@ -119,6 +121,7 @@ impl GameService for GameApi {
         let request = request.into_inner();
         let request_id = parse::request_id(&request.request_id)?;
         let (plan, steps) = offload_text(request.record, parse::imported_game).await??;
+        self.1.check_game(&plan)?;
         let (state, credentials) = self.0.create_game(plan, steps, request_id).await?;
         reply(pb::ImportGameResponse {
             game: render::game(&state),

@@ -1,10 +1,15 @@
 //! The gRPC face of the service. Protobuf types stay in here; a handler parses, calls and converts.
 
+mod access;
 mod analysis_service;
 mod batch;
 mod calls;
 mod engine_service;
 mod game_service;
+mod limits;
+mod listener;
+mod methods;
+mod observe;
 mod parse;
 mod render;
 mod searching;
@@ -12,6 +17,9 @@ mod serve;
 mod status;
 mod tournaments;
 
+pub(crate) use access::{Access, Key, Role};
+pub(crate) use limits::Limits;
+pub(crate) use listener::Listener;
 pub(crate) use serve::serve;
 pub(crate) use tournaments::settings;
 

@@ -10,7 +10,7 @@ use super::status::invalid_field;
 use super::{parse, pb, render};
 use crate::engine::{Player, Position};
 use crate::search::{Effort, Level, Limits, Line, TimeLimit};
-use crate::service::{MAX_SEARCH_TIME, Service, Suggestion};
+use crate::service::{Service, Suggestion};
 
 const DEFAULT_TIME: Duration = Duration::from_millis(500);
 const MAX_NODES: u64 = 50_000_000;
@@ -40,7 +40,7 @@ pub(super) async fn read(
     service: &Arc<Service>,
     request: pb::SuggestMoveRequest,
 ) -> Result<(Position, Effort, About), Status> {
-    let (effort, clock) = (effort(&request)?, request.clock);
+    let (effort, clock) = (effort(&request, service.max_search_time())?, request.clock);
     service.check_analysis_allowed().await?;
     let (position, ply) = match request.subject {
         Some(Subject::GameId(id)) => {
@@ -63,8 +63,8 @@ pub(super) async fn read(
 }
 
 /// All but the clock, which needs the position.
-fn effort(request: &pb::SuggestMoveRequest) -> Result<Effort, Status> {
-    let time = at_most("time_ms", request.time_ms, MAX_SEARCH_TIME.as_millis() as u32)?;
+fn effort(request: &pb::SuggestMoveRequest, max_time: Duration) -> Result<Effort, Status> {
+    let time = at_most("time_ms", request.time_ms, max_time.as_millis() as u32)?;
     let depth = at_most("depth", request.depth, Limits::MAX_DEPTH)?;
     let nodes = at_most("nodes", request.nodes, MAX_NODES)?;
     let lines = at_most("lines", request.lines, MAX_LINES)?.unwrap_or(1) as usize;
@@ -88,7 +88,7 @@ fn effort(request: &pb::SuggestMoveRequest) -> Result<Effort, Status> {
         return Err(invalid_field("clock", "cannot be given together with time_ms"));
     }
     let unbounded = depth.is_none() && nodes.is_none();
-    let time = time.map(|ms| Duration::from_millis(ms.into())).or(unbounded.then_some(DEFAULT_TIME));
+    let time = time.map(|ms| Duration::from_millis(ms.into())).or(unbounded.then_some(DEFAULT_TIME.min(max_time)));
     let (depth, nodes) = (depth.unwrap_or(Limits::MAX_DEPTH), nodes.unwrap_or(u64::MAX));
     Ok(Effort::Search {
         limits: Limits { depth, nodes, lines, threads, seed, ..Limits::NONE },

@@ -3,18 +3,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
+use tonic::body::Body;
+use tonic::service::Routes;
 use tonic::transport::Server;
-use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
-use tower::ServiceBuilder;
-use tower_http::trace::TraceLayer;
+use tower::util::MapResponse;
+use tower::{ServiceBuilder, ServiceExt};
 
+use super::access::{Access, Gate};
 use super::analysis_service::AnalysisApi;
-use super::calls::{self, MAX_REQUEST_BYTES};
+use super::calls::explain_rejection;
 use super::engine_service::EngineApi;
 use super::game_service::GameApi;
+use super::listener::{Listener, connections};
+use super::methods::Method;
+use super::observe::Observed;
 use super::pb::analysis_service_server::{self, AnalysisServiceServer};
 use super::pb::engine_service_server::{self, EngineServiceServer};
 use super::pb::game_service_server::{self, GameServiceServer};
@@ -22,7 +26,7 @@ use super::pb::tournament_service_server::{self, TournamentServiceServer};
 use super::tournaments::TournamentApi;
 use crate::service::Service;
 
-const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+pub(super) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 /// The empty name is the server as a whole.
 const HEALTH_NAMES: &[&str] = &[
     "",
@@ -38,7 +42,8 @@ const DRAIN: Duration = Duration::from_secs(2);
 
 /// Serves until `shutdown` completes, and then stops within a few seconds.
 pub(crate) async fn serve(
-    listener: TcpListener,
+    listeners: Vec<Listener>,
+    access: Arc<Access>,
     service: Arc<Service>,
     shutdown: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
@@ -57,28 +62,36 @@ pub(crate) async fn serve(
             // Without these, grpcurl prints error details as base64.
             .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
-    let trace = TraceLayer::new_for_grpc().make_span_with(calls::span).on_response(calls::log_answer);
-    let layers = ServiceBuilder::new()
-        .layer(trace.on_request(()).on_eos(()).on_failure(()))
-        .map_response(calls::explain_rejection);
+    let (reflection_v1, reflection_v1alpha) = (reflection().build_v1()?, reflection().build_v1alpha()?);
+    let limits = access.limits;
+    let routes = |flag, bytes| {
+        let routes =
+            Routes::new(GameServiceServer::new(GameApi(service.clone(), limits)).max_decoding_message_size(bytes))
+                .add_service(EngineServiceServer::new(EngineApi(limits)).max_decoding_message_size(bytes))
+                .add_service(
+                    TournamentServiceServer::new(TournamentApi(service.clone(), limits))
+                        .max_decoding_message_size(bytes),
+                )
+                .add_service(AnalysisServiceServer::new(AnalysisApi(service.clone())).max_decoding_message_size(bytes))
+                .add_service(health_service.clone().max_decoding_message_size(bytes))
+                .add_service(reflection_v1.clone().max_decoding_message_size(bytes))
+                .add_service(reflection_v1alpha.clone().max_decoding_message_size(bytes))
+                .prepare();
+        MapResponse::new(routes, move |response| explain_rejection(response, flag, bytes))
+    };
+    // Decoding can multiply a request's size by thirty, and tonic's limit is for a whole service: so there are two of each.
+    let plain = routes("max-request-bytes", limits.max_request_bytes);
+    let bulk = routes("max-bulk-request-bytes", limits.max_bulk_request_bytes);
+    let route = move |request: http::Request<Body>| {
+        if Method::of(&request).is_some_and(|method| method.is_bulk) { &bulk } else { &plain }.clone().oneshot(request)
+    };
+    // The gate refuses every path that is not a method, so anything else that shares the port goes outside these.
+    let api = ServiceBuilder::new().layer_fn(Observed).layer(Gate::new(access.clone())).service_fn(route);
     let draining = CancellationToken::new();
     let server = Server::builder()
         .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
         .http2_keepalive_interval(Some(KEEPALIVE))
-        .layer(layers)
-        .add_service(GameServiceServer::new(GameApi(service.clone())).max_decoding_message_size(MAX_REQUEST_BYTES))
-        .add_service(EngineServiceServer::new(EngineApi).max_decoding_message_size(MAX_REQUEST_BYTES))
-        .add_service(
-            TournamentServiceServer::new(TournamentApi(service.clone())).max_decoding_message_size(MAX_REQUEST_BYTES),
-        )
-        .add_service(
-            AnalysisServiceServer::new(AnalysisApi(service.clone())).max_decoding_message_size(MAX_REQUEST_BYTES),
-        )
-        .add_service(health_service)
-        .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?)
-        // The builder's own `tcp_nodelay` does not reach a listener that it is handed.
-        .serve_with_incoming_shutdown(TcpIncoming::from(listener).with_nodelay(Some(true)), draining.cancelled());
+        .serve_with_incoming_shutdown(api, connections(listeners, access), draining.cancelled());
 
     let stop = async {
         shutdown.await;

@@ -7,6 +7,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::engine::{IllegalMove, PositionError};
 use crate::game::{InvalidField, Refusal};
+use crate::metrics::METRICS;
 use crate::service::Error;
 use crate::store::StoreError;
 use crate::tournament::Refusal as OrganiserRefusal;
@@ -30,14 +31,15 @@ reasons! {
     InvalidArgument: INVALID_BOARD, INVALID_PLAYERS, INVALID_POSITION, INVALID_NOTATION, INVALID_RECORD, INVALID_CELL,
         INVALID_FIELD, BATCH_TOO_LARGE, MALFORMED_REQUEST;
     NotFound: GAME_NOT_FOUND, JOIN_CODE_NOT_FOUND, TOURNAMENT_NOT_FOUND, BOT_NOT_FOUND;
-    Unauthenticated: TOKEN_MISSING;
-    PermissionDenied: TOKEN_INVALID, SEAT_TOKEN_REQUIRED, HOST_TOKEN_REQUIRED, ANALYSIS_FORBIDDEN;
+    Unauthenticated: TOKEN_MISSING, API_KEY_MISSING, API_KEY_INVALID;
+    PermissionDenied: TOKEN_INVALID, SEAT_TOKEN_REQUIRED, HOST_TOKEN_REQUIRED, ANALYSIS_FORBIDDEN, ROLE_REQUIRED;
     FailedPrecondition: NOT_YOUR_TURN, OPPONENTS_CELL, GAME_OVER, GAME_NOT_STARTED, ALREADY_OUT, SEAT_TAKEN,
         TOURNAMENT_NOT_STARTED, TOURNAMENT_OVER;
     Aborted: PLY_AHEAD, PLY_PASSED, PLAYER_MISMATCH;
     AlreadyExists: REQUEST_ID_REUSED, BOT_NAME_TAKEN;
     OutOfRange: SEQUENCE_AHEAD;
-    ResourceExhausted: SEARCH_QUEUE_FULL, MESSAGE_TOO_LARGE, TOO_MANY_STREAMS, TOO_MANY_TOURNAMENTS;
+    ResourceExhausted: RATE_LIMITED, TOO_MANY_CALLS,
+        SEARCH_QUEUE_FULL, MESSAGE_TOO_LARGE, TOO_MANY_STREAMS, TOO_MANY_TOURNAMENTS;
     Unavailable: STORE_UNAVAILABLE, SHUTTING_DOWN;
     Unimplemented: NOT_SUPPORTED;
     Internal: INTERNAL_ERROR;
@@ -51,6 +53,19 @@ impl Reason {
     pub fn status_with(self, message: impl ToString, metadata: impl IntoIterator<Item = (String, String)>) -> Status {
         let details = ErrorDetails::with_error_info(self.1, DOMAIN, HashMap::from_iter(metadata));
         Status::with_error_details(self.0, message.to_string(), details)
+    }
+
+    /// Names the flag that sets the limit, and counts the refusal.
+    pub fn past_limit(
+        self,
+        flag: &'static str,
+        limit: usize,
+        message: String,
+        more: Option<(String, String)>,
+    ) -> Status {
+        METRICS.refused(flag);
+        let metadata = [("flag".into(), flag.into()), ("limit".into(), limit.to_string())];
+        self.status_with(format!("{message} (the server's --{flag})"), metadata.into_iter().chain(more))
     }
 }
 
@@ -86,7 +101,9 @@ impl From<Error> for Status {
             Error::JoinCodeNotFound => Reason::JOIN_CODE_NOT_FOUND,
             Error::RequestIdReused => Reason::REQUEST_ID_REUSED,
             Error::SequenceAhead { .. } => Reason::SEQUENCE_AHEAD,
-            Error::SearchQueueFull { .. } => Reason::SEARCH_QUEUE_FULL,
+            Error::SearchQueueFull { limit } => {
+                return Reason::SEARCH_QUEUE_FULL.past_limit("search-queue", *limit, error.to_string(), None);
+            }
             Error::TournamentNotFound => Reason::TOURNAMENT_NOT_FOUND,
             Error::BotNotFound(_) => Reason::BOT_NOT_FOUND,
             Error::BotNameTaken(_) => Reason::BOT_NAME_TAKEN,

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 
 use super::{Error, Result};
 use crate::game::{Game, GameId};
+use crate::metrics::{Counted, METRICS};
 use crate::store::GameKey;
 
 /// A log takes at most about 128 bytes for each cell of its board, so this is about 128 MB: 14,000 games on 9x6.
@@ -34,6 +35,7 @@ pub(super) struct Slot {
     /// The game's last sequence when a bot last sent an illegal move, and how many it has sent at that sequence.
     pub illegal_moves: Mutex<(u32, u32)>,
     index: Weak<Mutex<Index>>,
+    _counted: Counted,
 }
 
 impl Slot {
@@ -93,6 +95,7 @@ impl Cache {
                 in_doubt: AtomicBool::new(false),
                 illegal_moves: Mutex::default(),
                 index: Arc::downgrade(&self.index),
+                _counted: Counted::new(&METRICS.games_in_memory),
             });
             index.insert(id.clone(), Arc::downgrade(&slot));
             slot

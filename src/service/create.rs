@@ -7,6 +7,7 @@ use super::log::state_after;
 use super::{Error, Result, Service, now_ms, offload};
 use crate::engine::Step;
 use crate::game::{Credentials, Game, GameState, Plan, Secret, Setup};
+use crate::metrics::METRICS;
 use crate::store::NewGame;
 
 /// The caller's request id, or a secret that nobody will send again.
@@ -62,6 +63,7 @@ impl Service {
         let (id, setup, log) = (slot.id.clone(), state.setup.clone(), game.log().to_vec());
         let key = self.store.create(NewGame { id, setup, header: (&state).into(), log, join_codes }).await?;
         Ok(key.map(|key| {
+            METRICS.games_created.inc();
             self.publish(slot, |content| *content = Some(Loaded { key, game }));
             (state, credentials)
         }))

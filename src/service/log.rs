@@ -9,6 +9,7 @@ use tracing::Instrument;
 use super::cache::{Loaded, Slot};
 use super::{Error, Result, Service, now_ms, offload};
 use crate::game::{Action, Decision, Entry, Game, GameId, GameState};
+use crate::metrics::{METRICS, timed};
 use crate::store::{Due, GameKey, Header, StoreError, StoredGame};
 
 const NEVER: u64 = i64::MAX as u64;
@@ -150,9 +151,10 @@ impl Service {
 
         let Header { standing, due } = Header::from(&state);
         let (standing, due) = ((standing != old.standing).then_some(standing), (due != old.due).then_some(due));
-        if !self.store.append(key, entry.clone(), standing, due).await? {
+        if !timed(&METRICS.commit_seconds, self.store.append(key, entry.clone(), standing, due)).await? {
             return Ok(None);
         }
+        METRICS.games_finished.inc_by(state.position.winner().is_some().into());
         self.publish(slot, |content| {
             if let Some(loaded) = content {
                 loaded.game.append(entry, state.clone());

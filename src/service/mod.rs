@@ -8,6 +8,7 @@ mod error;
 mod log;
 mod offload;
 mod pool;
+mod search_queue;
 mod suggest;
 mod timekeeper;
 mod tournaments;
@@ -24,7 +25,9 @@ use cache::Cache;
 pub(crate) use error::{Error, Result};
 pub(crate) use offload::{offload, offload_batch, offload_text};
 use pool::SearchPool;
-pub(crate) use suggest::{MAX_SEARCH_TIME, Question, Suggestion};
+pub(crate) use search_queue::Caller;
+use search_queue::SearchQueue;
+pub(crate) use suggest::{Question, Suggestion};
 use timekeeper::PlayClock;
 use tournaments::Tournaments;
 pub(crate) use tournaments::{BotStatus, BotUpdate, Desk, TournamentWatcher, TurnStream};
@@ -37,6 +40,10 @@ pub(crate) struct Config {
     pub search_threads: usize,
     /// How many suggestions may wait for a thread.
     pub search_queue: usize,
+    /// How long a search may keep a thread that another caller is waiting for.
+    pub search_slice: Duration,
+    /// No search runs longer, whatever bounds it.
+    pub max_search_time: Duration,
 }
 
 pub(crate) struct Service {
@@ -44,8 +51,7 @@ pub(crate) struct Service {
     store: Box<dyn Store>,
     cache: Cache,
     suggestions: SearchPool,
-    /// A place for each suggestion that is being searched or waits to be.
-    suggestion_places: Semaphore,
+    search_queue: SearchQueue,
     /// Separate, so that long suggestions never hold up a game.
     engine_seats: SearchPool,
     engine_games: Arc<Semaphore>,
@@ -61,7 +67,7 @@ impl Service {
             store,
             cache: Cache::default(),
             suggestions: SearchPool::new("suggest", config.search_threads)?,
-            suggestion_places: Semaphore::new(config.search_threads + config.search_queue),
+            search_queue: SearchQueue::new(config.search_threads, config.search_queue, config.search_slice),
             engine_seats: SearchPool::new("engine-seat", config.search_threads)?,
             engine_games: Arc::new(Semaphore::new(engine_seats::MAX_GAMES_AT_ONCE)),
             timed_engine_games: Arc::new(Semaphore::new(engine_seats::MAX_TIMED_GAMES_AT_ONCE)),

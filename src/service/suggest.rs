@@ -3,16 +3,16 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use tokio::sync::{SemaphorePermit, mpsc};
+use tokio::sync::mpsc;
 
-use super::{Error, Result, Service, offload};
+use super::{Caller, Error, Result, Service, offload};
 use crate::engine::{Cell, Position};
 use crate::search::{Analysis, Effort, Searcher, Stop, Surroundings, Verdict};
 
-/// No search runs longer, whatever bounds it.
-pub(crate) const MAX_SEARCH_TIME: Duration = Duration::from_secs(60);
 /// The search for a caller whose deadline comes before a thread is free.
 const GLANCE: Duration = Duration::from_millis(1);
+/// How long a review that has lost its place waits before it queues again.
+const REVIEW_PAUSE: Duration = Duration::from_millis(250);
 
 pub(crate) struct Suggestion {
     pub analysis: Analysis,
@@ -30,6 +30,13 @@ pub(crate) struct Question {
 }
 
 impl Question {
+    fn on_threads(mut self, threads: usize) -> Self {
+        if let Effort::Search { limits, .. } = &mut self.effort {
+            limits.threads = threads;
+        }
+        self
+    }
+
     fn answer(self, searcher: &mut Searcher, at_most: Duration, cancelled: Stop<'_>) -> Result<Suggestion> {
         let (began, was_interrupted) = (Instant::now(), AtomicBool::new(false));
         let end = self.answer_by.map_or(began + at_most, |answer_by| answer_by.min(began + at_most));
@@ -49,55 +56,67 @@ impl Question {
 }
 
 impl Service {
-    /// A place in the queue for searches.
-    pub fn admit_search(&self) -> Result<SemaphorePermit<'_>> {
-        self.suggestion_places.try_acquire().map_err(|_| Error::SearchQueueFull { limit: self.config.search_queue })
+    pub fn max_search_time(&self) -> Duration {
+        self.config.max_search_time
     }
 
     /// Time is counted from when a thread is free.
-    pub async fn suggest(&self, mut question: Question) -> Result<Suggestion> {
+    pub async fn suggest(&self, caller: Caller, question: Question) -> Result<Suggestion> {
         question.position.running()?;
-        let _place = self.admit_search()?;
-        let most_threads = |question: &mut Question, most: usize| {
-            if let Effort::Search { limits, .. } = &mut question.effort {
-                limits.threads = limits.threads.min(most);
-            }
+        let mut ticket = self.search_queue.join(caller, question.effort.threads())?;
+        let threads = match question.answer_by {
+            Some(instant) => tokio::time::timeout_at(instant.into(), ticket.threads()).await.ok(),
+            None => Some(ticket.threads().await),
         };
-        most_threads(&mut question, self.config.search_threads);
-        let answer_by = question.answer_by;
-        let out_of_time = async {
-            match answer_by {
-                Some(instant) => tokio::time::sleep_until(instant.into()).await,
-                None => std::future::pending().await,
-            }
+        let Some(threads) = threads.transpose()? else {
+            let question = Question { answer_by: None, ..question.on_threads(1) };
+            return offload::run(false, move || question.answer(&mut Searcher::small(), GLANCE, &|| false)).await?;
         };
-        tokio::select! {
-            biased;
-            threads = self.suggestions.reserve(question.effort.threads()) => {
-                let stopping = self.stopping.clone();
-                threads?.run(move |searcher, caller_left| {
-                    question.answer(searcher, MAX_SEARCH_TIME, &|| caller_left() || stopping.is_cancelled())
-                }).await?
-            }
-            () = out_of_time => {
-                most_threads(&mut question, 1);
-                let question = Question { answer_by: None, ..question };
-                offload::run(false, move || question.answer(&mut Searcher::small(), GLANCE, &|| false)).await?
-            }
-        }
+        let (stopping, at_most) = (self.stopping.clone(), self.config.max_search_time);
+        let search = move |searcher: &mut Searcher, caller_left: Stop<'_>| {
+            let began = Instant::now();
+            let cancelled = || caller_left() || stopping.is_cancelled() || ticket.must_give_way(began);
+            question.on_threads(threads).answer(searcher, at_most, &cancelled)
+        };
+        self.suggestions.reserve(threads).await?.run(search).await?
     }
 
-    /// Judges one move of a review that has been admitted. It queues anew each time, so that others get their turn.
-    pub async fn judge(&self, position: Position, played: Cell, nodes: u64) -> Result<Verdict> {
+    /// A review is refused at its start or not at all.
+    pub fn admit_review(&self, caller: Caller) -> Result<()> {
+        self.search_queue.check_room(caller)
+    }
+
+    /// Judges one move of a review. It queues anew each time, so that others get their turn.
+    pub async fn judge(&self, caller: Caller, position: Position, played: Cell, mut nodes: u64) -> Result<Verdict> {
         let judge = async {
-            let _place = self.suggestion_places.acquire().await.map_err(|_| Error::ShuttingDown)?;
-            let thread = self.suggestions.reserve(1).await?;
-            let verdict = thread.run(move |searcher, caller_left| {
-                let began = Instant::now();
-                searcher.judge(&position, played, nodes, &|| caller_left() || began.elapsed() >= MAX_SEARCH_TIME)
-            });
-            Ok(verdict.await??)
+            loop {
+                match self.try_to_judge(caller, position.clone(), played, nodes).await {
+                    // A search that was stopped may have looked at one move deeply and at the other hardly at all.
+                    Ok((_, true)) if nodes > 1 => nodes = nodes.div_ceil(4),
+                    Err(Error::SearchQueueFull { .. }) => tokio::time::sleep(REVIEW_PAUSE).await,
+                    judged => return judged.map(|(verdict, _)| verdict),
+                }
+            }
         };
         self.stopping.run_until_cancelled(judge).await.ok_or(Error::ShuttingDown)?
+    }
+
+    /// Also says whether the search was stopped early.
+    async fn try_to_judge(
+        &self,
+        caller: Caller,
+        position: Position,
+        played: Cell,
+        nodes: u64,
+    ) -> Result<(Verdict, bool)> {
+        let (mut ticket, at_most) = (self.search_queue.join(caller, 1)?, self.config.max_search_time);
+        let thread = self.suggestions.reserve(ticket.threads().await?).await?;
+        let judged = thread.run(move |searcher, caller_left| {
+            let (began, was_stopped) = (Instant::now(), AtomicBool::new(false));
+            let is_over = || caller_left() || began.elapsed() >= at_most || ticket.must_give_way(began);
+            let stop = || is_over().then(|| was_stopped.store(true, Relaxed)).is_some();
+            Ok((searcher.judge(&position, played, nodes, &stop)?, was_stopped.load(Relaxed)))
+        });
+        judged.await?
     }
 }

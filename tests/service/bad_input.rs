@@ -72,7 +72,7 @@ async fn bad_positions_are_refused_by_every_call_that_takes_one() {
 async fn bad_notation_is_refused_by_every_call_that_takes_it() {
     let server = Server::in_memory().await;
     // Repeating all of this would overflow a client's limit on headers.
-    let huge = "é".repeat(100_000);
+    let huge = "é".repeat(30_000);
     let cases =
         [("big", "big"), ("2x2 1A./.?", "(1,1)"), ("2x2 2A./.1B", "(0,0)"), ("3x3 turn=Z", "turn"), (&huge, "é")];
 

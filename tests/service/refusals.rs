@@ -7,7 +7,7 @@ async fn an_unknown_game_is_not_found_whatever_its_id_looks_like() {
     let server = Server::in_memory().await;
     let mut table = server.create(game("3x3")).await;
 
-    for id in ["0".repeat(table.id.len()), String::new(), "no such game".into(), "é".repeat(50_000)] {
+    for id in ["0".repeat(table.id.len()), String::new(), "no such game".into(), "é".repeat(30_000)] {
         table.id = id;
 
         server.refuses(GetGameRequest { game_id: table.id.clone() }, GAME_NOT_FOUND).await;

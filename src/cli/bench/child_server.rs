@@ -8,7 +8,8 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
 use super::memory;
-use crate::cli::client::Connection;
+use crate::cli::client::{Connection, Credentials};
+use crate::cli::serve::Door;
 use crate::cli::tournament::ANY_PORT;
 
 /// Killed when it is dropped.
@@ -22,6 +23,10 @@ impl ChildServer {
     pub async fn start(db: &OsStr) -> anyhow::Result<Self> {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["serve", "--listen", ANY_PORT, "--db"]).arg(db).stdout(Stdio::piped()).kill_on_drop(true);
+        // These may be set for a public server on the same machine.
+        for flag in Door::FLAGS.into_iter().chain(["metrics_listen"]) {
+            command.env_remove(format!("CHAIN_REACTION_{}", flag.to_uppercase()));
+        }
         let mut process = command.spawn()?;
         let banner = BufReader::new(process.stdout.as_mut().context("no pipe")?).lines().next_line().await?;
         let address = banner.as_deref().and_then(|line| line.strip_prefix("listening on "));
@@ -29,7 +34,7 @@ impl ChildServer {
     }
 
     pub async fn connect(&self) -> anyhow::Result<Connection> {
-        Connection::open(&self.address).await
+        Connection::open(&self.address, &Credentials::default()).await
     }
 
     pub fn resident_bytes(&self) -> anyhow::Result<u64> {

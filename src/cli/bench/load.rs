@@ -11,7 +11,7 @@ use tonic_health::pb::HealthCheckRequest;
 use super::latency::{Calls, Percentiles};
 use super::random_player::RandomPlayer;
 use crate::cli::Start;
-use crate::cli::client::{Connection, Refused};
+use crate::cli::client::{Connection, Credentials, Refused};
 use crate::engine::Position;
 use crate::grpc::pb;
 
@@ -24,6 +24,8 @@ pub(in crate::cli) struct Arguments {
     /// The server to load. The finished games stay on it, labelled source=bench
     #[arg(long, value_name = "HOST:PORT")]
     server: String,
+    #[command(flatten)]
+    credentials: Credentials,
     #[command(flatten)]
     start: Start,
     /// How long to measure each kind of call
@@ -73,7 +75,8 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<()> {
 
 async fn measure(arguments: &Arguments) -> anyhow::Result<Report> {
     let start = arguments.start.position()?;
-    let connections = try_join_all((0..arguments.connections).map(|_| Connection::open(&arguments.server))).await?;
+    let connect = |_| Connection::open(&arguments.server, &arguments.credentials);
+    let connections = try_join_all((0..arguments.connections).map(connect)).await?;
     let seats = (0..arguments.in_flight).zip(connections.iter().cycle());
     let mut players: Vec<_> =
         seats.map(|(seed, connection)| RandomPlayer::new(connection.clone(), &start, seed.into())).collect();

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::client::{Connection, block_on, call, say};
+use super::client::{Server, block_on, call, say};
 use super::serve::shutdown_signal;
 use crate::grpc::pb;
 pub(super) use log::Log;
@@ -57,13 +57,6 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Server {
-    /// The server's address
-    #[arg(long, env = "CHAIN_REACTION_SERVER", value_name = "HOST:PORT", default_value = "127.0.0.1:50051")]
-    pub server: String,
-}
-
-#[derive(clap::Args)]
 struct ProgramArguments {
     /// What the program speaks
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
@@ -85,7 +78,7 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
         let has_no_end = arguments.command.is_none();
         let command = async {
             match arguments.command.take() {
-                Some(Command::Register { name, server }) => register(name, &server.server).await,
+                Some(Command::Register { name, server }) => register(name, &server).await,
                 Some(Command::Check(arguments)) => check::run(arguments).await,
                 None => play(arguments).await,
             }
@@ -97,8 +90,8 @@ pub(super) fn run(mut arguments: Arguments) -> anyhow::Result<()> {
     })
 }
 
-async fn register(name: String, address: &str) -> anyhow::Result<()> {
-    let connection = Connection::open(address).await?;
+async fn register(name: String, server: &Server) -> anyhow::Result<()> {
+    let connection = server.connect().await?;
     let request = pb::RegisterBotRequest { name, request_id: uuid::Uuid::new_v4().to_string() };
     let token = call!(connection.tournaments().register_bot(request)).await?.token;
     say!("Keep this token: it cannot be looked up. `chain-reaction bot` reads it from {TOKEN_VARIABLE}.");
@@ -111,7 +104,7 @@ async fn play(arguments: Arguments) -> anyhow::Result<()> {
     let log = arguments.log.map_or_else(|| Ok(Log::stderr()), Log::open)?;
     let pool = Pool::new(arguments.program.find()?, log, arguments.processes.into());
     pool.warm_up(1).await.map_err(|fault| anyhow::anyhow!("the bot {fault}; `chain-reaction bot check` says more"))?;
-    let session = Session::open(Connection::open(&arguments.server.server).await?, token, pool).await?;
+    let session = Session::open(arguments.server.connect().await?, token, pool).await?;
     say!("{} is connected, and plays until you press Ctrl-C", session.name);
     session.play(None).await
 }

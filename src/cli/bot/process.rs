@@ -10,6 +10,7 @@ use tokio::time::timeout;
 
 use super::protocol::Fault;
 use super::{Log, Program, TOKEN_VARIABLE};
+use crate::cli::client::API_KEY_VARIABLE;
 
 /// For each answer.
 pub(super) const MAX_OUTPUT_BYTES: u64 = 1 << 20;
@@ -28,7 +29,8 @@ pub(super) struct Process {
 impl Process {
     pub fn start(program: &Program, log: &Log) -> Result<Self, Fault> {
         let mut command = Command::new(&program.path);
-        command.args(&program.arguments).current_dir(&program.folder).env_remove(TOKEN_VARIABLE);
+        command.args(&program.arguments).current_dir(&program.folder);
+        command.env_remove(TOKEN_VARIABLE).env_remove(API_KEY_VARIABLE);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         tie_to_us(&mut command);
         let mut child = command.spawn().map_err(Fault::CannotStart)?;

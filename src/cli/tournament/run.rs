@@ -14,13 +14,14 @@ use super::venue::{ANY_PORT, Whereabouts};
 use super::{Organiser, TournamentFile};
 use crate::cli::bot::{Log, Pool, Program, Session};
 use crate::cli::client::{RETRY_PAUSE, call, say};
-use crate::cli::serve::shutdown_signal;
+use crate::cli::serve::{Door, shutdown_signal};
 use crate::grpc::pb;
 use crate::tournament::Plan;
 
 const INTERRUPTED: &str = "interrupted; the same command carries on from here";
 
 #[derive(clap::Args)]
+#[command(mut_args = for_the_embedded_server)]
 pub(in crate::cli) struct Arguments {
     /// The tournament, in TOML
     file: PathBuf,
@@ -29,6 +30,8 @@ pub(in crate::cli) struct Arguments {
     /// Where the embedded server listens [default: 127.0.0.1:50051 if there are remote bots, else a free port]
     #[arg(long, value_name = "HOST:PORT", conflicts_with = "server")]
     listen: Option<String>,
+    #[command(flatten)]
+    door: Door,
     /// How long to wait for remote bots to connect before going ahead without them
     #[arg(long, value_name = "TIME", default_value = "10m", value_parser = super::text::milliseconds)]
     wait: u32,
@@ -37,6 +40,11 @@ pub(in crate::cli) struct Arguments {
     logs: Option<PathBuf>,
     #[command(flatten)]
     outputs: Outputs,
+}
+
+/// Variables that are set for `serve` are not meant for it.
+fn for_the_embedded_server(flag: clap::Arg) -> clap::Arg {
+    if Door::FLAGS.contains(&flag.get_id().as_str()) { flag.env(None).conflicts_with("server") } else { flag }
 }
 
 /// By entrant: the processes of a bot that runs here.
@@ -54,7 +62,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<()> {
     };
     let has_remote_bots = plan.entrants.iter().zip(&pools).any(|(bot, pool)| bot.level.is_none() && pool.is_none());
     let listen = arguments.listen.as_deref().unwrap_or(if has_remote_bots { "127.0.0.1:50051" } else { ANY_PORT });
-    let venue = arguments.whereabouts.open(&arguments.file, listen).await?;
+    let venue = arguments.whereabouts.open(&arguments.file, listen, &arguments.door).await?;
 
     let (organiser, mut sessions) = (Organiser::new(&venue, &plan.name), JoinSet::new());
     let play = async {

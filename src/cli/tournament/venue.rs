@@ -8,8 +8,10 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use super::key::Key;
-use crate::cli::client::Connection;
-use crate::cli::serve;
+use crate::cli::client::{Connection, Credentials};
+use crate::cli::keys::new_key;
+use crate::cli::serve::{self, Door, LogFormat};
+use crate::grpc::{Listener, Role};
 use crate::service::Service;
 
 pub(in crate::cli) const ANY_PORT: &str = "127.0.0.1:0";
@@ -19,9 +21,11 @@ pub(in crate::cli) struct Whereabouts {
     /// The embedded server's SQLite file, or "memory" to keep nothing [default: the tournament file's name with .db]
     #[arg(long, value_name = "PATH|memory", conflicts_with = "server")]
     db: Option<PathBuf>,
-    /// Use this server instead of an embedded one
+    /// Use this server instead of an embedded one; https://HOST:PORT for TLS
     #[arg(long, value_name = "HOST:PORT")]
     server: Option<String>,
+    #[command(flatten)]
+    credentials: Credentials,
 }
 
 impl Whereabouts {
@@ -29,9 +33,11 @@ impl Whereabouts {
         self.db.clone().unwrap_or_else(|| file.with_extension("db"))
     }
 
-    pub(super) async fn open(&self, file: &Path, listen: &str) -> Result<Venue> {
-        let Some(address) = self.server.clone() else { return Venue::embedded(self.db(file), listen).await };
-        let connection = Connection::open(&address).await?;
+    pub(super) async fn open(&self, file: &Path, listen: &str, door: &Door) -> Result<Venue> {
+        let Some(address) = self.server.clone() else {
+            return Venue::embedded_behind(door, self.db(file), listen).await;
+        };
+        let connection = Connection::open(&address, &self.credentials).await?;
         let folder = dirs::data_local_dir().context("you have no data folder to keep the organiser's key in")?;
         let key = Key::read_or_create(&folder.join("chain-reaction/organiser.key"))?;
         Ok(Venue { connection, address, key, embedded: None })
@@ -39,7 +45,7 @@ impl Whereabouts {
 
     pub(super) async fn open_existing(&self, file: &Path) -> Result<Venue> {
         ensure!(self.server.is_some() || self.db(file).exists(), "there is no database {}", self.db(file).display());
-        self.open(file, ANY_PORT).await
+        self.open(file, ANY_PORT, &Door::default()).await
     }
 }
 
@@ -52,8 +58,16 @@ pub(in crate::cli) struct Venue {
 
 impl Venue {
     pub async fn embedded(db: PathBuf, listen: &str) -> Result<Self> {
-        serve::start_logging(tracing::Level::WARN);
-        let listener = TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
+        Self::embedded_behind(&Door::default(), db, listen).await
+    }
+
+    async fn embedded_behind(door: &Door, db: PathBuf, listen: &str) -> Result<Self> {
+        serve::start_logging(tracing::Level::WARN, LogFormat::Text);
+        let ((config, limits), (secret, own_key)) =
+            (serve::default_config()?, new_key("organiser".into(), Role::Organise));
+        let (public, access) = door.open(listen, limits, Some(own_key)).await?;
+        // This process comes in by a port of its own, where no certificate has to be trusted.
+        let own = Listener { socket: TcpListener::bind(ANY_PORT).await?, tls: None };
         let (store, _) = serve::open_store(Some(db.clone()))?;
         let key = if db.as_os_str() == "memory" {
             Key::random()
@@ -62,23 +76,13 @@ impl Venue {
             path.push("-key");
             Key::read_or_create(path.as_ref())?
         };
-        let (mut address, stop) = (listener.local_addr()?, CancellationToken::new());
-        let shown = address.to_string();
-        if address.ip().is_unspecified() {
-            address.set_ip(if address.is_ipv4() {
-                std::net::Ipv4Addr::LOCALHOST.into()
-            } else {
-                std::net::Ipv6Addr::LOCALHOST.into()
-            });
-        }
-        let service = Service::start(store, serve::default_config()?)?;
-        let serving = tokio::spawn(crate::grpc::serve(listener, service, stop.clone().cancelled_owned()));
-        Ok(Self {
-            connection: Connection::open(&address.to_string()).await?,
-            address: shown,
-            key,
-            embedded: Some((stop, serving)),
-        })
+        let address = format!("{}{}", if public.tls.is_some() { "https://" } else { "" }, public.socket.local_addr()?);
+        let (own_address, stop) = (own.socket.local_addr()?.to_string(), CancellationToken::new());
+        let service = Service::start(store, config)?;
+        let serving =
+            tokio::spawn(crate::grpc::serve(vec![public, own], access, service, stop.clone().cancelled_owned()));
+        let connection = Connection::open(&own_address, &Credentials { api_key: Some(secret), tls_ca: None }).await?;
+        Ok(Self { connection, address, key, embedded: Some((stop, serving)) })
     }
 
     pub(super) fn is_embedded(&self) -> bool {

@@ -11,7 +11,7 @@ use tonic::{Request, Status};
 use super::pb::tournament_service_server::TournamentService;
 use super::render::page_token;
 use super::status::invalid_field;
-use super::{Reply, parse, pb, reply};
+use super::{Limits, Reply, parse, pb, reply};
 use crate::game::TournamentId;
 use crate::service::{Error, Service, TournamentWatcher, TurnStream, offload_batch};
 use crate::store::TournamentKey;
@@ -21,7 +21,7 @@ const DEFAULT_PAGE_SIZE: u32 = 100;
 /// Small enough for a page of games among 16 bots with the longest names to fit a default client.
 const MAX_PAGE_SIZE: u32 = 500;
 
-pub(super) struct TournamentApi(pub Arc<Service>);
+pub(super) struct TournamentApi(pub Arc<Service>, pub Limits);
 
 fn tournament_id(text: &str) -> Result<TournamentId, Status> {
     Ok(TournamentId::parse(text).ok_or(Error::TournamentNotFound)?)
@@ -65,6 +65,7 @@ impl TournamentService for TournamentApi {
     async fn register_bot(&self, request: Request<pb::RegisterBotRequest>) -> Reply<pb::RegisterBotResponse> {
         let pb::RegisterBotRequest { name, request_id } = request.into_inner();
         check_bot_name(&name).map_err(|problem| invalid_field("name", problem))?;
+        self.1.check_name("name", &name)?;
         let (bot, token) = self.0.register_bot(name, parse::request_id(&request_id)?).await?;
         reply(pb::RegisterBotResponse { bot: Some(render::bot(&bot)), token })
     }
@@ -96,6 +97,7 @@ impl TournamentService for TournamentApi {
     ) -> Reply<pb::CreateTournamentResponse> {
         let pb::CreateTournamentRequest { settings, request_id } = request.into_inner();
         let plan = offload_batch(move || settings::parse(settings.unwrap_or_default())).await??;
+        self.1.check_tournament(&plan)?;
         let (desk, organiser_token) = self.0.create_tournament(plan, parse::request_id(&request_id)?).await?;
         reply(pb::CreateTournamentResponse { tournament: render::tournament(&desk), organiser_token })
     }

@@ -7,6 +7,7 @@ use lru::LruCache;
 use tokio::sync::watch;
 
 use crate::game::{Game, GameId, Labels, Setup, TournamentId};
+use crate::metrics::METRICS;
 use crate::service::cache::lock;
 use crate::service::create::secret_for;
 use crate::service::{Error, Result, Service, now_ms, offload_batch};
@@ -134,8 +135,9 @@ impl Service {
             if write.entries.is_empty() {
                 return Ok(false);
             }
-            let entries = write.entries.clone();
+            let (entries, games) = (write.entries.clone(), write.started.len());
             if self.store.append_to_tournament(desk.key, write).await? {
+                METRICS.games_created.inc_by(games as u64);
                 return desk.apply(entries).map(|()| true);
             }
             self.read_new_entries(desk).await?;

@@ -124,7 +124,9 @@ mod tests {
     #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
     async fn three_servers_that_drive_one_tournament_do_nothing_twice() {
         let store = SqliteStore::in_memory().unwrap();
-        let config = Config { heartbeat: Duration::from_secs(15), search_threads: 1, search_queue: 0 };
+        let time = Duration::from_secs(15);
+        let config =
+            Config { heartbeat: time, search_threads: 1, search_queue: 0, search_slice: time, max_search_time: time };
         let start = |_| Service::start(Box::new(store.twin()), config.clone()).unwrap();
         let servers = [0, 1, 2].map(start);
         let entrant =

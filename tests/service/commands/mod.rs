@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod access;
 mod benchmarks;
 mod files;
 mod programs;
@@ -80,14 +81,17 @@ impl Folder {
     }
 
     fn start(&self, arguments: &[&str]) -> Running {
+        self.start_with(arguments, &[])
+    }
+
+    fn start_with(&self, arguments: &[&str], variables: &[(&str, &str)]) -> Running {
+        self.spawn(Command::new(env!("CARGO_BIN_EXE_chain-reaction")).args(arguments), variables)
+    }
+
+    fn spawn(&self, command: &mut Command, variables: &[(&str, &str)]) -> Running {
         let [stdout, stderr] = [request_id(), request_id()].map(|name| self.path(&name));
-        let mut command = Command::new(env!("CARGO_BIN_EXE_chain-reaction"));
-        command
-            .args(arguments)
-            .current_dir(self.0.path())
-            .env_clear()
-            .env("HOME", self.0.path())
-            .env("PATH", "/usr/bin:/bin");
+        command.current_dir(self.0.path()).env_clear().envs(variables.iter().copied());
+        command.env("HOME", self.0.path()).env("PATH", "/usr/bin:/bin");
         command.stdin(Stdio::null()).stdout(File::create(&stdout).unwrap()).stderr(File::create(&stderr).unwrap());
         Running { child: command.spawn().unwrap(), stdout, stderr }
     }

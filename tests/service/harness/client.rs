@@ -2,7 +2,10 @@
 
 use std::fmt::Debug;
 
-use tonic::transport::{Channel, Endpoint};
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::Endpoint;
 use tonic::{Status, Streaming};
 
 use super::analysis_service_client::AnalysisServiceClient;
@@ -11,6 +14,18 @@ use super::events::Watcher;
 use super::game_service_client::GameServiceClient;
 use super::tournament_service_client::TournamentServiceClient;
 use super::*;
+
+pub type Channel = InterceptedService<tonic::transport::Channel, Authorization>;
+
+#[derive(Clone)]
+pub struct Authorization(Option<AsciiMetadataValue>);
+
+impl Interceptor for Authorization {
+    fn call(&mut self, mut request: tonic::Request<()>) -> Result<tonic::Request<()>, Status> {
+        self.0.clone().map(|header| request.metadata_mut().insert("authorization", header));
+        Ok(request)
+    }
+}
 
 pub trait Call: Debug {
     type Reply: Debug;
@@ -68,7 +83,13 @@ calls! {
 
 /// One connection, with tonic's default limits.
 #[derive(Clone)]
-pub struct Client(Channel);
+pub struct Client(tonic::transport::Channel, Authorization);
+
+impl From<Endpoint> for Client {
+    fn from(endpoint: Endpoint) -> Self {
+        Self(endpoint.connect_lazy(), Authorization(None))
+    }
+}
 
 fn endpoint(address: &str) -> Endpoint {
     Endpoint::from_shared(format!("http://{address}")).unwrap()
@@ -76,16 +97,25 @@ fn endpoint(address: &str) -> Endpoint {
 
 impl Client {
     pub fn new(address: &str) -> Self {
-        Self(endpoint(address).connect_lazy())
+        endpoint(address).into()
     }
 
     /// Takes in little that it has not been asked to read, so that the server soon finds it slow.
     pub fn with_small_window(address: &str) -> Self {
-        Self(endpoint(address).initial_stream_window_size(16 << 10).connect_lazy())
+        endpoint(address).initial_stream_window_size(16 << 10).into()
+    }
+
+    /// On the same connection.
+    pub fn with_key(&self, key: &str) -> Self {
+        self.with_authorization(&format!("Bearer {key}"))
+    }
+
+    pub fn with_authorization(&self, header: &str) -> Self {
+        Self(self.0.clone(), Authorization(Some(header.parse().unwrap())))
     }
 
     pub fn channel(&self) -> Channel {
-        self.0.clone()
+        InterceptedService::new(self.0.clone(), self.1.clone())
     }
 
     pub async fn call<C: Call>(&self, request: C) -> Result<C::Reply, Status> {

@@ -1,5 +1,6 @@
 //! What the tests share. A test module needs only `use crate::harness::*`.
 
+mod access;
 mod client;
 mod events;
 mod messages;
@@ -15,6 +16,7 @@ mod pb {
 
 use std::time::Duration;
 
+pub use access::{add_key, keys_command, make_certificate};
 pub use client::Client;
 pub use events::{outline, watch};
 pub use messages::*;
