@@ -4,6 +4,9 @@
 #   chain-reaction serve &
 #   clients/grpcurl/play.sh [ADDRESS]
 #
+# For TLS, give https://HOST:PORT. CHAIN_REACTION_TLS_CA may name the certificate to trust, and
+# CHAIN_REACTION_API_KEY may hold an API key.
+#
 # grpcurl needs no .proto files, because the server describes itself. To explore:
 #
 #   grpcurl -plaintext 127.0.0.1:50051 list
@@ -13,9 +16,25 @@ set -euo pipefail
 address=${1:-127.0.0.1:50051}
 rows=3 cols=4
 
+case $address in
+  https://*) options=(${CHAIN_REACTION_TLS_CA:+-cacert "$CHAIN_REACTION_TLS_CA"}) ;;
+  http://* | 127.0.0.1:* | localhost:* | '[::1]':*) options=(-plaintext) ;;
+  *)
+    if [[ -n ${CHAIN_REACTION_API_KEY:-} ]]; then
+      echo "The API key would cross the network unencrypted: write https://$address, or http:// if you mean that." >&2
+      exit 2
+    fi
+    options=(-plaintext)
+    ;;
+esac
+if [[ -n ${CHAIN_REACTION_API_KEY:-} ]]; then
+  # shellcheck disable=SC2016 # grpcurl fills it in, which keeps the key out of the process list.
+  options+=(-expand-headers -H 'authorization: Bearer ${CHAIN_REACTION_API_KEY}')
+fi
+
 # call METHOD JSON. The request goes in on stdin, which keeps tokens out of the process list.
 call() {
-  grpcurl -plaintext -d @ "$address" "chainreaction.v1.GameService/$1" <<<"$2"
+  grpcurl -d @ ${options[@]+"${options[@]}"} "${address#*://}" "chainreaction.v1.GameService/$1" <<<"$2"
 }
 
 # grpcurl prints one value a line, so sed is enough to read $reply. In your own scripts, jq is nicer.

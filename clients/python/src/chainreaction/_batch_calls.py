@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from chainreaction import _encode
 from chainreaction._connection import Connection
 from chainreaction.batch import NO_MOVE, BatchResult, PositionBatch
-from chainreaction.errors import BatchTooLargeError, CallError, InvalidCellError
+from chainreaction.errors import BatchTooLargeError, CallError, InvalidCellError, MessageTooLargeError
 from chainreaction.v1.engine_service_pb2 import ApplyMovesRequest, ApplyMovesResponse, PackedPositions
 
 # Known in advance, because a request far over them is refused for its size, which does not say what would fit.
@@ -33,6 +33,10 @@ async def apply_moves(connection: Connection, positions: PositionBatch, moves: A
             if not 0 < limit < size:
                 raise
             size = limit
+        except MessageTooLargeError:
+            size = len(packed_moves[part]) // 2
+            if size == 0:
+                raise
         except CallError as error:
             _renumber(error, start)
             raise

@@ -12,6 +12,7 @@ from chainreaction._connection import Connection
 from chainreaction._flavours import operation, streaming
 from chainreaction._game import GameBase
 from chainreaction._position import Cell, Position, Topology
+from chainreaction._target import FilePath, Target
 from chainreaction._transport import Transport
 from chainreaction._values import Clock, Description, GameSummary, MoveResult, Seat, Status
 from chainreaction.v1 import engine_service_pb2 as engine_pb
@@ -32,11 +33,22 @@ class ClientBase(Generic[G]):
     _transport_type: ClassVar[type[Transport]]
     _game_type: type[G]
 
-    def __init__(self, address: str = DEFAULT_ADDRESS, *, timeout: float = 30) -> None:
-        """Connects on first use. `timeout` is the seconds that each call may take, retries included."""
+    def __init__(
+        self,
+        address: str = DEFAULT_ADDRESS,
+        *,
+        timeout: float = 30,
+        api_key: str | None = None,
+        tls_ca: FilePath | None = None,
+    ) -> None:
+        """Connects on first use. `timeout` is the seconds that each call may take, retries included.
+
+        An address of the form `https://HOST:PORT` means TLS; `tls_ca` is then a PEM file of the authorities to trust,
+        if they are not the usual ones. It and `api_key` default to CHAIN_REACTION_TLS_CA and CHAIN_REACTION_API_KEY.
+        """
         if not 0 < timeout < math.inf:
             raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
-        self._connection = Connection(self._transport_type(address), address, timeout)
+        self._connection = Connection(self._transport_type(Target(address, api_key, tls_ca)), address, timeout)
 
     @operation
     async def new_game(

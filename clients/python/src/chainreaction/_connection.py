@@ -12,7 +12,15 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from chainreaction._transport import Transport
-from chainreaction.errors import CallError, DeadlineExceededError, NoServerError, SearchQueueFullError
+from chainreaction.errors import (
+    CallError,
+    DeadlineExceededError,
+    NoServerError,
+    RateLimitedError,
+    ResourceExhaustedError,
+    SearchQueueFullError,
+    TooManyCallsError,
+)
 from chainreaction.v1 import event_pb2
 from chainreaction.v1 import game_service_pb2 as pb
 from chainreaction.v1.engine_service_pb2 import DescribePositionRequest, DescribePositionResponse
@@ -27,6 +35,7 @@ _FIRST_CONTACT_SECONDS = 1.0
 _MOST_SILENT_RESUMES = 20
 # What gRPC itself may report when a connection breaks under a call.
 _BROKEN_CONNECTION = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN)
+_TOO_SOON = (RateLimitedError, SearchQueueFullError, TooManyCallsError)
 # Its own generator, so that a retry does not disturb a bot's seeded one.
 _jitter = random.SystemRandom()
 
@@ -52,6 +61,7 @@ class Connection:
         deadline = started + self._timeout + extra_seconds
         pauses = _pauses()
         setback: CallError | None = None
+        may_have_landed = False
         while True:
             self._check_open()
             # Older gRPC releases reconnect promptly only while a call is waiting for them to.
@@ -60,18 +70,19 @@ class Connection:
                 answer = await self.transport.unary(request, deadline - time.monotonic(), wait_for_ready)
             except CallError as error:
                 self._has_answered |= bool(error.reason)
-                if setback and type(error) is done_if_repeat_raises:
+                if may_have_landed and type(error) is done_if_repeat_raises:
                     return response()
                 if setback and isinstance(error, DeadlineExceededError):
                     raise setback from None  # It says why the time ran out.
                 if not _is_transient(error):
                     raise
                 setback = error
+                may_have_landed |= not isinstance(error, ResourceExhaustedError)
             else:
                 self._has_answered = True
                 return response.FromString(answer)
 
-            pause, now = next(pauses), time.monotonic()
+            pause, now = max(next(pauses), _asked_pause(setback)), time.monotonic()
             if not self._has_answered:
                 setback = self._no_server(setback)
                 if now >= started + _FIRST_CONTACT_SECONDS:
@@ -110,14 +121,14 @@ class Connection:
                 pause = next(pauses, None)
                 if pause is None or not _is_transient(error):
                     raise
-            await self.transport.sleep(pause)
-            # A quiet stream gives no sign that it has reconnected, so a plain call waits out the outage.
-            await probe()
+                # A quiet stream gives no sign that it has reconnected, so a plain call waits out the outage.
+                await self._recover(error, pause, probe)
 
     async def listen(self, request: Message, response: type[M], probe: Probe) -> AsyncGenerator[M, None]:
         """Yields what an endless stream sends, and opens it again after any outage, until the client is closed."""
         await probe()
         while not self.closed:
+            setback = CallError("the stream ended")
             try:
                 async with aclosing(self.transport.stream(request)) as answers:
                     async for answer in answers:
@@ -125,10 +136,10 @@ class Connection:
             except CallError as error:
                 if not _is_transient(error):
                     raise
-            await self.transport.sleep(next(_pauses()))
+                setback = error
             # A client that was closed meanwhile raises ValueError, and one that breaks under the call anything else.
             with suppress(CallError, ValueError):
-                await probe()
+                await self._recover(setback, next(_pauses()), probe)
 
     async def restarting(self, request: Message, response: type[M]) -> AsyncGenerator[M, None]:
         """Yields a stream's messages, from the first one again whenever it breaks."""
@@ -145,22 +156,32 @@ class Connection:
             except CallError as error:
                 if not _is_transient(error) or time.monotonic() >= give_up:
                     raise
-            await self.transport.sleep(next(pauses))
-            # A plain call waits out an outage, and says so quickly if there has never been a server.
-            await self.call(DescribePositionRequest(notation="2x2"), DescribePositionResponse)
+                # A plain call waits out an outage, and says so quickly if there has never been a server.
+                probe = partial(self.call, DescribePositionRequest(notation="2x2"), DescribePositionResponse)
+                await self._recover(error, next(pauses), probe)
 
     async def close(self) -> None:
         self.closed = True
         await self.transport.close()
+
+    async def _recover(self, error: CallError, pause: float, probe: Probe) -> None:
+        await self.transport.sleep(max(pause, _asked_pause(error)))
+        # After a rate limit the server is there, and a probe would use up the call that has been waited for.
+        if not isinstance(error, RateLimitedError):
+            await probe()
 
     def _check_open(self) -> None:
         if self.closed:
             raise ValueError("the client is closed")
 
     def _no_server(self, cause: CallError) -> NoServerError:
+        if self._address.startswith("https://"):
+            hint = "If one is running, check that it speaks TLS, and that `tls_ca` vouches for it under that name."
+        else:
+            hint = "One that speaks TLS needs an https:// address."
         error = NoServerError(
             f"no Chain Reaction server answers at {self._address}. "
-            "Start one with `chain-reaction serve`, or use `chainreaction.local_server()`."
+            f"Start one with `chain-reaction serve`, or use `chainreaction.local_server()`. {hint}"
         )
         error.__cause__ = cause
         return error
@@ -168,8 +189,13 @@ class Connection:
 
 def _is_transient(error: CallError) -> bool:
     if error.reason:
-        return error.code is StatusCode.UNAVAILABLE or isinstance(error, SearchQueueFullError)
+        return error.code is StatusCode.UNAVAILABLE or isinstance(error, _TOO_SOON)
     return error.code in _BROKEN_CONNECTION
+
+
+def _asked_pause(error: CallError) -> float:
+    milliseconds = error.metadata.get("retry_after_ms", "")
+    return int(milliseconds) / 1000 if milliseconds.isdecimal() else 0
 
 
 def _pauses() -> Iterator[float]:

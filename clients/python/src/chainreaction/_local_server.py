@@ -13,6 +13,10 @@ from chainreaction.errors import LocalServerError
 _READY = "listening on "
 _START_SECONDS = 30
 _STOP_SECONDS = 10
+# These may be set for a public server on the same machine, and would shut our caller out.
+_NOT_INHERITED = {
+    f"CHAIN_REACTION_{name}" for name in ("KEYS", "ANONYMOUS_ROLE", "TLS_CERT", "TLS_KEY", "METRICS_LISTEN")
+}
 
 
 @contextmanager
@@ -36,10 +40,13 @@ def local_server(
 @contextmanager
 def running(command: Sequence[str]) -> Iterator[tuple[subprocess.Popen[str], str]]:
     """Gives the server's process and address once it is ready."""
+    env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     # The log goes to a file, because a pipe that nobody reads would fill and stall the server.
     with (
         tempfile.TemporaryFile("a+", errors="replace") as log,
-        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, text=True) as process,
+        subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, text=True, env=env
+        ) as process,
     ):
         try:
             line = _first_line(process)

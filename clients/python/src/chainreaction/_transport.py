@@ -15,6 +15,7 @@ import grpc
 from google.protobuf.message import Message
 
 from chainreaction._statuses import to_exception
+from chainreaction._target import Target
 from chainreaction._workers import Tasks, Threads, Workers
 from chainreaction.errors import CallError
 from chainreaction.v1 import analysis_service_pb2, engine_service_pb2, game_service_pb2, tournament_service_pb2
@@ -32,7 +33,7 @@ _PATH_BY_REQUEST = {
 class Transport(Protocol):
     """Sends a request to the RPC that takes its type. Answers are serialised messages, and failures are CallError."""
 
-    def __init__(self, address: str) -> None: ...
+    def __init__(self, target: Target) -> None: ...
 
     async def unary(self, request: Message, seconds: float, wait_for_ready: bool) -> bytes: ...
 
@@ -49,19 +50,27 @@ class Transport(Protocol):
 
 
 class BlockingTransport:
-    def __init__(self, address: str) -> None:
-        self._channel = grpc.insecure_channel(address, _channel_options(address))
+    def __init__(self, target: Target) -> None:
+        self._target, address, options = target, target.host_and_port, _channel_options(target)
+        self._channel = (
+            grpc.secure_channel(address, target.tls, options) if target.tls else grpc.insecure_channel(address, options)
+        )
 
     async def unary(self, request: Message, seconds: float, wait_for_ready: bool) -> bytes:
         method: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary(_path(request))
         try:
-            return method(request.SerializeToString(), timeout=seconds, wait_for_ready=wait_for_ready)
+            return method(
+                request.SerializeToString(),
+                timeout=seconds,
+                metadata=self._target.metadata,
+                wait_for_ready=wait_for_ready,
+            )
         except grpc.RpcError as error:
             raise _translate(error) from None
 
     async def stream(self, request: Message) -> AsyncGenerator[bytes, None]:
         method: grpc.UnaryStreamMultiCallable[bytes, bytes] = self._channel.unary_stream(_path(request))
-        call = method(request.SerializeToString())
+        call = method(request.SerializeToString(), metadata=self._target.metadata)
         try:
             for answer in call:
                 yield answer
@@ -84,24 +93,30 @@ class BlockingTransport:
 
 
 class AsyncioTransport:
-    def __init__(self, address: str) -> None:
-        self._address = address
+    def __init__(self, target: Target) -> None:
+        self._target = target
 
     @cached_property
     def _channel(self) -> grpc.aio.Channel:
         # Made on first use, because a channel belongs to the event loop that is running when it is made.
-        return grpc.aio.insecure_channel(self._address, _channel_options(self._address))
+        address, tls, options = self._target.host_and_port, self._target.tls, _channel_options(self._target)
+        return grpc.aio.secure_channel(address, tls, options) if tls else grpc.aio.insecure_channel(address, options)
 
     async def unary(self, request: Message, seconds: float, wait_for_ready: bool) -> bytes:
         method: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary(_path(request))
         try:
-            return await method(request.SerializeToString(), timeout=seconds, wait_for_ready=wait_for_ready)
+            return await method(
+                request.SerializeToString(),
+                timeout=seconds,
+                metadata=self._target.metadata,
+                wait_for_ready=wait_for_ready,
+            )
         except grpc.RpcError as error:
             raise _translate(error) from None
 
     async def stream(self, request: Message) -> AsyncGenerator[bytes, None]:
         method: grpc.aio.UnaryStreamMultiCallable[bytes, bytes] = self._channel.unary_stream(_path(request))
-        call = method(request.SerializeToString())
+        call = method(request.SerializeToString(), metadata=self._target.metadata)
         try:
             async for answer in call:
                 yield answer
@@ -131,8 +146,7 @@ def _translate(error: Any) -> CallError:
     return to_exception(error.code(), error.details(), error.trailing_metadata())
 
 
-def _channel_options(address: str) -> list[tuple[str, int]]:
-    is_loopback = address.startswith(("127.", "localhost:", "[::1]:"))
+def _channel_options(target: Target) -> list[tuple[str, int]]:
     return [
         # Find a restarted server at once: gRPC's own backoff grows to two minutes, and is shared between channels.
         ("grpc.initial_reconnect_backoff_ms", 100),
@@ -145,5 +159,5 @@ def _channel_options(address: str) -> list[tuple[str, int]]:
         ("grpc.keepalive_timeout_ms", 10_000),
         ("grpc.http2.max_pings_without_data", 0),
         # Otherwise an http_proxy variable sends even local calls to the proxy.
-        ("grpc.enable_http_proxy", int(not is_loopback)),
+        ("grpc.enable_http_proxy", int(not target.is_loopback)),
     ]

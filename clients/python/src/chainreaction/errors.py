@@ -134,6 +134,18 @@ class TokenMissingError(UnauthenticatedError):
     reason = "TOKEN_MISSING"
 
 
+class ApiKeyMissingError(UnauthenticatedError):
+    """The server wants an API key for this: give `api_key`, or set CHAIN_REACTION_API_KEY."""
+
+    reason = "API_KEY_MISSING"
+
+
+class ApiKeyInvalidError(UnauthenticatedError):
+    """The API key is not one of the server's, or has been revoked."""
+
+    reason = "API_KEY_INVALID"
+
+
 class PermissionDeniedError(CallError):
     """The caller may not do this."""
 
@@ -162,6 +174,12 @@ class AnalysisForbiddenError(PermissionDeniedError):
     """A tournament that forbids suggestions, analysis and engine seats is being played."""
 
     reason = "ANALYSIS_FORBIDDEN"
+
+
+class RoleRequiredError(PermissionDeniedError):
+    """This takes an API key with the role in `metadata["role"]`."""
+
+    reason = "ROLE_REQUIRED"
 
 
 class FailedPreconditionError(CallError):
@@ -278,6 +296,18 @@ class ResourceExhaustedError(CallError):
     code = _StatusCode.RESOURCE_EXHAUSTED
 
 
+class RateLimitedError(ResourceExhaustedError):
+    """The caller stayed over its rate of calls until the timeout."""
+
+    reason = "RATE_LIMITED"
+
+
+class TooManyCallsError(ResourceExhaustedError):
+    """The caller had too many unanswered calls until the timeout."""
+
+    reason = "TOO_MANY_CALLS"
+
+
 class SearchQueueFullError(ResourceExhaustedError):
     """The server stayed too busy to search until the timeout."""
 
@@ -291,7 +321,7 @@ class MessageTooLargeError(ResourceExhaustedError):
 
 
 class TooManyStreamsError(ResourceExhaustedError):
-    """This bot has as many streams open as it may."""
+    """The bot, the caller or the server has as many streams open as it may."""
 
     reason = "TOO_MANY_STREAMS"
 

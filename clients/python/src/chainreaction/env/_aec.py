@@ -7,8 +7,10 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from chainreaction._blocking import Client
 from chainreaction._client import DEFAULT_ADDRESS
 from chainreaction._position import Topology
+from chainreaction._target import FilePath
 from chainreaction._values import Description, MoveResult
 from chainreaction.env._action_spaces import LegalAction
 from chainreaction.env._observations import Observation, legal_mask
@@ -25,13 +27,16 @@ def env(
     holes: Iterable[tuple[int, int]] = (),
     players: int = 2,
     render_mode: str | None = None,
+    api_key: str | None = None,
+    tls_ca: FilePath | None = None,
 ) -> AECEnv[str, Observation, SupportsIndex | None]:
     """Makes a PettingZoo AEC environment whose agents are "player_1", "player_2" and so on.
 
     An agent gets -1 and is terminated as soon as it is out, while the others play on. The winner gets 1.
     """
     render_mode = checked_render_mode(render_mode)
-    return OrderEnforcingWrapper(_TurnsEnv(Table(address, rows, cols, topology, holes, players), render_mode))
+    table = Table(Client(address, api_key=api_key, tls_ca=tls_ca), rows, cols, topology, holes, players)
+    return OrderEnforcingWrapper(_TurnsEnv(table, render_mode))
 
 
 class _TurnsEnv(AECEnv[str, Observation, SupportsIndex | None]):

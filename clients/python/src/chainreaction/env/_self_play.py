@@ -12,8 +12,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from chainreaction._batch_calls import checked_moves, refuse_moves
+from chainreaction._blocking import Client
 from chainreaction._client import DEFAULT_ADDRESS
 from chainreaction._position import Topology
+from chainreaction._target import FilePath
 from chainreaction.batch import NO_MOVE, BatchResult, PositionBatch
 from chainreaction.env._action_spaces import LegalActions
 from chainreaction.env._observations import Observation, legal_mask
@@ -42,11 +44,14 @@ class SelfPlayVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         topology: Topology = "grid",
         holes: Iterable[tuple[int, int]] = (),
         players: int = 2,
+        api_key: str | None = None,
+        tls_ca: FilePath | None = None,
     ) -> None:
         if num_envs < 1:
             raise ValueError(f"num_envs must be 1 or more, not {num_envs!r}")
         self.num_envs = num_envs
-        self._table = table = Table(address, rows, cols, topology, holes, players)
+        client = Client(address, api_key=api_key, tls_ca=tls_ca)
+        self._table = table = Table(client, rows, cols, topology, holes, players)
         self._start = PositionBatch.from_positions([table.start.position])
         self._games: BatchResult | None = None
         self.single_observation_space = table.encoder.space()

@@ -14,9 +14,10 @@ from chainreaction.errors import InvalidBoardError, InvalidCellError, InvalidNot
 
 class Table:
     def __init__(
-        self, address: str, rows: int, cols: int, topology: Topology, holes: Iterable[tuple[int, int]], players: int
+        self, client: Client, rows: int, cols: int, topology: Topology, holes: Iterable[tuple[int, int]], players: int
     ) -> None:
-        self.client = Client(address)
+        """Closes the client if it fails."""
+        self.client = client
         try:
             board = Board(rows=rows, cols=cols, topology=topology, holes=tuple(Cell(*hole) for hole in holes))
             self.start = _empty_board(self.client, board, players)

@@ -7,8 +7,10 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from chainreaction._blocking import Client
 from chainreaction._client import DEFAULT_ADDRESS
 from chainreaction._position import Topology
+from chainreaction._target import FilePath
 from chainreaction._values import Description, MoveResult
 from chainreaction.env._action_spaces import LegalAction
 from chainreaction.env._observations import Observation, legal_mask
@@ -38,6 +40,8 @@ class VersusEngineEnv(gymnasium.Env[Observation, SupportsIndex]):
         holes: Iterable[tuple[int, int]] = (),
         players: int = 2,
         render_mode: str | None = None,
+        api_key: str | None = None,
+        tls_ca: FilePath | None = None,
     ) -> None:
         if level not in range(1, 11):
             raise ValueError(f"level must be 1 to 10, not {level!r}")
@@ -45,7 +49,7 @@ class VersusEngineEnv(gymnasium.Env[Observation, SupportsIndex]):
             raise ValueError(f"player must be 1 to {players}, not {player!r}")
         self.render_mode = checked_render_mode(render_mode)
         self._level, self._player = level, player
-        self._table = Table(address, rows, cols, topology, holes, players)
+        self._table = Table(Client(address, api_key=api_key, tls_ca=tls_ca), rows, cols, topology, holes, players)
         self._state: Description | MoveResult = self._table.start
         self._engine_seed: int | None = None
         self.observation_space = self._table.encoder.space()
