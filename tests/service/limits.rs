@@ -33,6 +33,14 @@ fn review(record: &str) -> ReviewGameRequest {
     ReviewGameRequest { subject: Some(review_game_request::Subject::Record(record.into())), nodes: 50 }
 }
 
+/// Begins a call, and never sends its request.
+async fn stall(client: Client, path: &'static str) -> Result<(), Status> {
+    let (mut grpc, codec) = (tonic::client::Grpc::new(client.channel()), tonic_prost::ProstCodec::<(), ()>::default());
+    grpc.ready().await.unwrap();
+    let request = tonic::Request::new(futures_util::stream::pending());
+    grpc.client_streaming(request, path.parse().unwrap(), codec).await.map(tonic::Response::into_inner)
+}
+
 async fn short_record(client: &Client) -> String {
     let table = client.create(game("2x2")).await;
     client.play(&table, &SHORTEST_GAME).await;
@@ -167,19 +175,24 @@ async fn unanswered_calls_are_limited_and_bulk_ones_apart() {
     busy.ok(import(&record)).await;
 
     let mut uploads = JoinSet::new();
-    for channel in [busy.channel(), busy.channel()] {
-        uploads.spawn(async move {
-            let (mut grpc, codec) = (tonic::client::Grpc::new(channel), tonic_prost::ProstCodec::<(), ()>::default());
-            grpc.ready().await.unwrap();
-            let never_sent = tonic::Request::new(futures_util::stream::pending());
-            grpc.client_streaming(never_sent, "/chainreaction.v1.GameService/ImportGame".parse().unwrap(), codec).await
-        });
+    for client in [busy.clone(), busy.clone()] {
+        uploads.spawn(stall(client, "/chainreaction.v1.GameService/ImportGame"));
     }
     assert_past(patiently(uploads.join_next()).await.unwrap().unwrap(), TOO_MANY_CALLS, "max-bulk-calls-per-caller", 1);
     other.ok(import(&record)).await;
 
     drop((calls, uploads));
     eventually(async || busy.call(import(&record)).await.and(busy.call(describe("2x2")).await).ok()).await;
+}
+
+#[tokio::test]
+async fn health_calls_need_no_key_and_still_cannot_pile_up() {
+    let server = Launch::in_memory().flag("--max-connections", "1").start().await;
+    let mut health = HealthClient::new(server.channel());
+    let _open = patiently(health.watch(HealthCheckRequest::default())).await.unwrap();
+
+    assert_past(patiently(health.watch(HealthCheckRequest::default())).await, TOO_MANY_STREAMS, "max-connections", 1);
+    assert_refused(patiently(stall(server.clone(), "/grpc.health.v1.Health/Check")).await, MALFORMED_REQUEST);
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use futures_util::future::{BoxFuture, FutureExt};
 use http::{HeaderMap, Request, Response};
@@ -18,6 +19,9 @@ use crate::grpc::methods::Method;
 use crate::grpc::status::Reason;
 use crate::metrics::{Counted, METRICS};
 
+/// Health checks take no place, so only this keeps those whose request never arrives from piling up.
+const HEALTH_CHECK_TIME: Duration = Duration::from_secs(2);
+
 #[derive(Clone)]
 pub(in crate::grpc) struct Gate(Arc<Rules>);
 
@@ -28,8 +32,11 @@ struct Rules {
     health_streams: Places,
 }
 
-/// What a call holds until it is answered, and what a stream holds until it ends.
-type Pass = (Option<OwnedSemaphorePermit>, Option<StreamPass>);
+enum Pass {
+    HealthCheck,
+    /// What a call holds until it is answered, and what a stream holds until it ends.
+    Places(Option<OwnedSemaphorePermit>, Option<StreamPass>),
+}
 
 struct StreamPass {
     holder: Option<(Arc<Account>, Role)>,
@@ -54,9 +61,11 @@ impl Rules {
         };
         let role = match method.role {
             Some(role) => role,
-            None if method.is_stream => return Ok((None, stream(None, (None, self.health_streams.take()?)))),
+            None if method.is_stream => {
+                return Ok(Pass::Places(None, stream(None, (None, self.health_streams.take()?))));
+            }
             // A flood from a load balancer's address must not fail its health checks.
-            None => return Ok((None, None)),
+            None => return Ok(Pass::HealthCheck),
         };
         // The listener has given each connection the account of its address.
         let account = self.access.key_holder(request.headers())?.or_else(|| request.extensions_mut().remove());
@@ -74,10 +83,10 @@ impl Rules {
             (false, true) => None,
         };
         if !method.is_stream {
-            return Ok((call, None));
+            return Ok(Pass::Places(call, None));
         }
         let places = (Some(account.streams.take()?), self.streams.take()?);
-        Ok((call, stream(Some((account, role)), places)))
+        Ok(Pass::Places(call, stream(Some((account, role)), places)))
     }
 }
 
@@ -109,7 +118,12 @@ where
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
         let (call, stream) = match self.rules.admit(&mut request) {
-            Ok(pass) => pass,
+            Ok(Pass::Places(call, stream)) => (call, stream),
+            Ok(Pass::HealthCheck) => {
+                let late = |_| Ok(Reason::MALFORMED_REQUEST.status("the request did not arrive in time").into_http());
+                let answer = tokio::time::timeout(HEALTH_CHECK_TIME, self.inner.call(request));
+                return answer.map(move |answer| answer.unwrap_or_else(late)).boxed();
+            }
             Err(refusal) => return std::future::ready(Ok(refusal.into_http())).boxed(),
         };
         let hold = move |body| match stream {

@@ -84,7 +84,9 @@ class SelfPlayVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
 
     def close_extras(self, **_: Any) -> None:
         """What `close` does: ends the connection."""
-        self._table.client.close()
+        # Older releases of Gymnasium also close one whose __init__ raised.
+        if hasattr(self, "_table"):
+            self._table.client.close()
 
     def _current(self) -> BatchResult:
         if self._games is None:
