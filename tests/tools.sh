@@ -31,16 +31,20 @@ release_of() {
   esac
 }
 
-# install_with_conda PROGRAM VERSION
-install_with_conda() {
+# conda_create PREFIX PACKAGE
+conda_create() {
   local conda
   for conda in micromamba mamba conda; do
     command -v $conda >/dev/null || continue
-    rm -rf "${TOOLS:?}/$1"
-    $conda create --quiet --yes --prefix "$TOOLS/$1" --override-channels --channel conda-forge "$1=$2" &&
-      ln -sf "../$1/bin/$1" "$TOOLS/bin/$1" && return
+    rm -rf "$1"
+    $conda create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "$2" && return
   done
   return 1
+}
+
+# install_with_conda PROGRAM VERSION
+install_with_conda() {
+  conda_create "${TOOLS:?}/$1" "$1=$2" && ln -sf "../$1/bin/$1" "$TOOLS/bin/$1"
 }
 
 # install_from_url PROGRAM URL

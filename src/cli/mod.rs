@@ -4,11 +4,13 @@ mod analyze;
 mod bench;
 mod bot;
 mod client;
+mod db;
 mod input;
 mod keys;
 mod perft;
 mod serve;
 mod solve;
+mod storage;
 mod tournament;
 mod train;
 
@@ -32,6 +34,9 @@ enum Command {
     /// Add, list and revoke the API keys of a server
     #[command(subcommand)]
     Keys(keys::Command),
+    /// Back up a database, or move it to PostgreSQL
+    #[command(subcommand)]
+    Db(db::Command),
     /// Run a tournament of bots from a file
     #[command(subcommand)]
     Tournament(tournament::Command),
@@ -55,6 +60,7 @@ pub fn run() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Serve(arguments) => serve::run(arguments),
         Command::Keys(command) => keys::run(command),
+        Command::Db(command) => db::run(command),
         Command::Tournament(command) => tournament::run(command),
         Command::Bot(arguments) => bot::run(arguments),
         Command::Analyze(arguments) => analyze::run(&arguments),

@@ -8,15 +8,12 @@ mod reload;
 mod tls;
 
 use std::io::{Write, stdout};
-use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
 use clap::{Args, FromArgMatches};
 
 use crate::grpc::Limits;
 use crate::service::{Config, Service};
-use crate::store::{SqliteStore, Store};
 pub(super) use door::Door;
 pub(super) use logging::{LogFormat, start_logging};
 pub(super) use tls::certificates;
@@ -26,9 +23,8 @@ pub(super) struct Arguments {
     /// The address to listen on; port 0 takes any free one
     #[arg(long, env = "CHAIN_REACTION_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:50051")]
     listen: String,
-    /// A SQLite file, or "memory" to keep nothing [default: chain-reaction/games.db in your data folder]
-    #[arg(long, env = "CHAIN_REACTION_DB", value_name = "PATH|memory")]
-    db: Option<PathBuf>,
+    #[command(flatten)]
+    storage: super::storage::Arguments,
     #[command(flatten)]
     door: Door,
     /// Offer Prometheus metrics at /metrics on this address, without TLS or a key
@@ -85,7 +81,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
         Some(listen) => Some(metrics::bind(listen).await?),
         None => None,
     };
-    let (store, whereabouts) = open_store(arguments.db.clone())?;
+    let (store, whereabouts) = arguments.storage.open().await?;
     let service = Service::start(store, config(&arguments))?;
     if max_connections < arguments.limits.max_connections {
         tracing::warn!("the limit on open files leaves room for {max_connections} connections: raise it (ulimit -Hn)");
@@ -105,27 +101,13 @@ pub(super) fn default_config() -> anyhow::Result<(Config, Limits)> {
 fn config(arguments: &Arguments) -> Config {
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     Config {
+        games: arguments.storage.game_limits(),
         heartbeat: Duration::from_millis(arguments.heartbeat_ms.into()),
         search_threads: arguments.search_threads.map_or_else(cores, usize::from),
         search_queue: arguments.search_queue.into(),
         search_slice: Duration::from_millis(arguments.search_slice_ms.into()),
         max_search_time: Duration::from_millis(arguments.max_search_ms.into()),
     }
-}
-
-pub(super) fn open_store(db: Option<PathBuf>) -> anyhow::Result<(Box<dyn Store>, String)> {
-    let path = match db {
-        Some(name) if name.as_os_str() == "memory" => {
-            return Ok((Box::new(SqliteStore::in_memory()?), "memory: they are lost when the server stops".into()));
-        }
-        Some(url) if url.to_string_lossy().contains("://") => {
-            anyhow::bail!("--db takes a file or \"memory\", not a URL")
-        }
-        Some(path) => std::path::absolute(path)?,
-        None => dirs::data_local_dir().context("you have no data folder: give --db")?.join("chain-reaction/games.db"),
-    };
-    let store = SqliteStore::open(&path).with_context(|| format!("cannot use {}", path.display()))?;
-    Ok((Box::new(store), path.display().to_string()))
 }
 
 /// Starts listening at once, and completes on SIGTERM or Ctrl-C.

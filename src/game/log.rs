@@ -98,10 +98,8 @@ impl Game {
         }
         let mut game = Self::empty(id, setup);
         for entry in log {
-            if entry.sequence != game.state.last_sequence + 1 {
-                return Err(BrokenLog::Gap(game.state.last_sequence));
-            }
-            game.apply(entry)?;
+            game.state.apply_stored(&entry)?;
+            game.remember(entry);
         }
         Ok(game)
     }

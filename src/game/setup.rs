@@ -55,6 +55,8 @@ pub(crate) struct Plan {
     pub seats: Vec<SeatPlan>,
     pub labels: Labels,
     pub clock: Option<TimeControl>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unlisted: bool,
 }
 
 impl Plan {
@@ -75,7 +77,7 @@ impl Plan {
             }
         }
         check_labels(&labels)?;
-        Ok(Self { start, seats, labels, clock: None })
+        Ok(Self { start, seats, labels, clock: None, unlisted: false })
     }
 
     /// The game that a record tells of, with every seat the host's.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Clocks, Controller, Entry, GameId, Setup};
+use super::{Action, BrokenLog, Clocks, Controller, Entry, GameId, Setup};
 use crate::engine::{Cell, Forfeit, IllegalMove, Player, Position};
 use crate::search::Level;
 
@@ -124,6 +124,14 @@ impl GameState {
 
     pub fn apply(&mut self, entry: &Entry) -> Result<(), IllegalMove> {
         self.apply_with(entry, Position::play)
+    }
+
+    /// Applies an entry that was read from a store, where it may have been damaged.
+    pub fn apply_stored(&mut self, entry: &Entry) -> Result<(), BrokenLog> {
+        if entry.sequence != self.last_sequence + 1 {
+            return Err(BrokenLog::Gap(self.last_sequence));
+        }
+        Ok(self.apply(entry)?)
     }
 
     /// Applies entries that are known to be legal, because a [`Game`](super::Game) holds them.

@@ -9,7 +9,7 @@ use super::pb::stream_events_response::Item;
 use super::render::EventOptions;
 use super::status::invalid_field;
 use super::{Limits, Reply, parse, pb, render, reply, searching};
-use crate::game::{Controller, JoinCode, Move, check_name};
+use crate::game::{Controller, JoinCode, Move, Plan, check_name};
 use crate::service::{Error, Question, Service, Update, Watcher, offload_text};
 
 pub(super) struct GameApi(pub Arc<Service>, pub Limits);
@@ -122,6 +122,7 @@ impl GameService for GameApi {
         let request_id = parse::request_id(&request.request_id)?;
         let (plan, steps) = offload_text(request.record, parse::imported_game).await??;
         self.1.check_game(&plan)?;
+        let plan = Plan { unlisted: request.unlisted, ..plan };
         let (state, credentials) = self.0.create_game(plan, steps, request_id).await?;
         reply(pb::ImportGameResponse {
             game: render::game(&state),

@@ -11,6 +11,7 @@ mod listener;
 mod methods;
 mod observe;
 mod parse;
+mod readiness;
 mod render;
 mod searching;
 mod serve;

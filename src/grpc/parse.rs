@@ -103,7 +103,8 @@ pub(super) fn wave_detail(effects: bool) -> WaveDetail {
 pub(super) fn plan(mut request: pb::NewGameRequest) -> Result<Plan> {
     let start = starting_position(&mut request)?;
     let seats = request.seats.into_iter().enumerate().map(|(at, seat)| seat_plan(at, seat));
-    Ok(Plan { clock: clock(request.clock)?, ..Plan::new(start, seats.collect::<Result<_>>()?, request.labels)? })
+    let (clock, unlisted) = (clock(request.clock)?, request.unlisted);
+    Ok(Plan { clock, unlisted, ..Plan::new(start, seats.collect::<Result<_>>()?, request.labels)? })
 }
 
 /// An empty message is no clock.

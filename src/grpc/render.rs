@@ -115,6 +115,7 @@ pub(super) fn game(state: &GameState) -> Option<pb::Game> {
         create_time: timestamp(state.setup.created_ms),
         clock: state.setup.plan.clock.map(clock),
         time_left_ms: state.time_left_ms(),
+        unlisted: state.setup.plan.unlisted,
         diagram: state.position.diagram(),
     })
 }

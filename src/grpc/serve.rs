@@ -94,7 +94,10 @@ pub(crate) async fn serve(
         .serve_with_incoming_shutdown(api, connections(listeners, access), draining.cancelled());
 
     let stop = async {
-        shutdown.await;
+        tokio::select! {
+            () = shutdown => {}
+            () = super::readiness::follow_store(&service, &health, HEALTH_NAMES) => {}
+        }
         report(ServingStatus::NotServing).await;
         service.begin_shutdown();
         draining.cancel();

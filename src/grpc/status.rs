@@ -39,7 +39,7 @@ reasons! {
     AlreadyExists: REQUEST_ID_REUSED, BOT_NAME_TAKEN;
     OutOfRange: SEQUENCE_AHEAD;
     ResourceExhausted: RATE_LIMITED, TOO_MANY_CALLS,
-        SEARCH_QUEUE_FULL, MESSAGE_TOO_LARGE, TOO_MANY_STREAMS, TOO_MANY_TOURNAMENTS;
+        SEARCH_QUEUE_FULL, MESSAGE_TOO_LARGE, TOO_MANY_STREAMS, TOO_MANY_TOURNAMENTS, TOO_MANY_GAMES;
     Unavailable: STORE_UNAVAILABLE, SHUTTING_DOWN;
     Unimplemented: NOT_SUPPORTED;
     Internal: INTERNAL_ERROR;
@@ -113,6 +113,7 @@ impl From<Error> for Status {
             Error::TournamentRefused(OrganiserRefusal::Over) => Reason::TOURNAMENT_OVER,
             Error::TooManyStreams { .. } => Reason::TOO_MANY_STREAMS,
             Error::TooManyTournaments { .. } => Reason::TOO_MANY_TOURNAMENTS,
+            Error::TooManyGames { .. } => Reason::TOO_MANY_GAMES,
             Error::AnalysisForbidden => Reason::ANALYSIS_FORBIDDEN,
             Error::ShuttingDown => Reason::SHUTTING_DOWN,
             Error::Refused(refusal) => refusal_reason(refusal),

@@ -32,8 +32,8 @@ pub(super) struct Slot {
     pub engine_is_playing: AtomicBool,
     /// A write failed, and may have landed all the same.
     pub in_doubt: AtomicBool,
-    /// The game's last sequence when a bot last sent an illegal move, and how many it has sent at that sequence.
-    pub illegal_moves: Mutex<(u32, u32)>,
+    /// The game's latest change was made by this server, and not by another replica.
+    pub was_changed_here: AtomicBool,
     index: Weak<Mutex<Index>>,
     _counted: Counted,
 }
@@ -46,6 +46,16 @@ impl Slot {
     pub fn is_loaded(&self) -> bool {
         self.content.borrow().is_some()
     }
+
+    pub fn is_followed(&self) -> bool {
+        self.content.receiver_count() > 0
+    }
+}
+
+/// A game that somebody waits on. While this lives, what other replicas write reaches its slot unasked.
+pub(super) struct Followed {
+    pub slot: Arc<Slot>,
+    pub changes: watch::Receiver<Option<Loaded>>,
 }
 
 impl Drop for Slot {
@@ -93,13 +103,25 @@ impl Cache {
                 writing: Arc::default(),
                 engine_is_playing: AtomicBool::new(false),
                 in_doubt: AtomicBool::new(false),
-                illegal_moves: Mutex::default(),
+                was_changed_here: AtomicBool::new(false),
                 index: Arc::downgrade(&self.index),
                 _counted: Counted::new(&METRICS.games_in_memory),
             });
             index.insert(id.clone(), Arc::downgrade(&slot));
             slot
         })
+    }
+
+    /// The game's slot, if it has one.
+    pub fn find(&self, id: &GameId) -> Option<Arc<Slot>> {
+        lock(&self.index).get(id).and_then(Weak::upgrade)
+    }
+
+    pub fn followed(&self) -> Vec<Arc<Slot>> {
+        // The lock goes before any slot does, because dropping a slot takes it.
+        let mut slots: Vec<_> = lock(&self.index).values().filter_map(Weak::upgrade).collect();
+        slots.retain(|slot| slot.is_followed());
+        slots
     }
 
     /// After a change: keeps an unfinished game in memory, and lets go of any other.

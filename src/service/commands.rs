@@ -22,7 +22,7 @@ impl Service {
 
     pub async fn play(self: &Arc<Self>, id: &GameId, request: Move) -> Result<GameState> {
         let token = request.token;
-        let played = self.commit(self.open(id).await?, move |game| game.decide_move(&request)).await;
+        let played = self.commit(self.open_to_commit(id).await?, move |game| game.decide_move(&request)).await;
         if matches!(played, Err(Error::Refused(Refusal::Illegal(_)))) {
             self.note_illegal_move(id, token).await?;
         }
@@ -35,7 +35,7 @@ impl Service {
         token: Option<Digest>,
         fault: Option<Forfeit>,
     ) -> Result<GameState> {
-        let state = self.commit(self.open(id).await?, move |game| game.decide_resign(token, fault)).await?;
+        let state = self.commit(self.open_to_commit(id).await?, move |game| game.decide_resign(token, fault)).await?;
         Ok(self.as_of_now(state).await)
     }
 
@@ -60,6 +60,9 @@ impl Service {
         self.exclusively(self.open(id).await?, |service, slot| async move {
             let key = slot.read(|key, game| game.require_host(token).map(|()| key))??;
             service.store.delete(key).await?;
+            if slot.read(|_, game| game.state().position.winner().is_none())? {
+                service.census.add(-1);
+            }
             service.publish(&slot, |content| *content = None);
             Ok(())
         })

@@ -1,6 +1,7 @@
 //! Creating games, safely against retries.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::cache::{Loaded, Slot};
 use super::log::state_after;
@@ -26,8 +27,8 @@ impl Service {
         let secret = secret_for(request_id);
         self.exclusively(self.cache.slot(&secret.game_id()), |service, slot| async move {
             // Look first, so that a retry is answered even while the store takes no writes.
-            if request_id.is_some() && !slot.is_loaded() {
-                service.reload(&slot).await?;
+            if request_id.is_some() && (service.is_replica() || !slot.is_loaded()) {
+                service.catch_up_with_store(&slot).await?;
             }
             if !slot.is_loaded() {
                 match service.insert(&slot, secret, plan.clone(), steps.clone()).await? {
@@ -60,10 +61,15 @@ impl Service {
         let game = offload(&board, move || Game::create(id, setup, &steps)).await??;
 
         let state = game.state().clone();
+        let place = if state.position.winner().is_none() { Some(self.admit_game().await?) } else { None };
         let (id, setup, log) = (slot.id.clone(), state.setup.clone(), game.log().to_vec());
         let key = self.store.create(NewGame { id, setup, header: (&state).into(), log, join_codes }).await?;
         Ok(key.map(|key| {
             METRICS.games_created.inc();
+            if let Some(place) = place {
+                place.keep();
+            }
+            slot.was_changed_here.store(true, Ordering::Relaxed);
             self.publish(slot, |content| *content = Some(Loaded { key, game }));
             (state, credentials)
         }))

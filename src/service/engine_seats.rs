@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::cache::Slot;
-use super::{Error, Result, Service, offload};
+use super::{Error, Result, Service, now_ms, offload};
 use crate::game::GameState;
 use crate::search::{Control, Level, Searcher, Stop};
 
@@ -21,6 +21,8 @@ const SWEEP_PAGE: u32 = 1024;
 const LAST_QUICK_LEVEL: u32 = 2;
 /// The time for a seat whose clock cannot wait until a thread is free.
 const GLANCE: Duration = Duration::from_millis(1);
+/// How long a replica leaves a turn to the one that brought it about, which may have died.
+const TAKEOVER_MS: u64 = 1500;
 
 fn engine_turn(slot: &Slot) -> Option<(GameState, Level)> {
     slot.read(|_, game| game.state().engine_to_move().map(|level| (game.state().clone(), level))).ok()?
@@ -29,14 +31,28 @@ fn engine_turn(slot: &Slot) -> Option<(GameState, Level)> {
 impl Service {
     /// Starts playing if it is the server's turn.
     pub(super) fn wake_engine(self: &Arc<Self>, slot: &Arc<Slot>) {
-        let Some((state, _)) = engine_turn(slot) else { return };
+        let Some(state) = self.turn_to_play(slot) else { return };
         let places = if state.clocks.is_some() { &self.timed_engine_games } else { &self.engine_games };
         if let Ok(permit) = places.clone().try_acquire_owned() {
             self.start_engine(slot.clone(), permit);
         }
     }
 
-    /// Finds the turns that nothing has started: after a restart, after the store failed, or among too many at once.
+    /// Only one replica's move could land. This spares the others the search.
+    fn turn_to_play(&self, slot: &Slot) -> Option<GameState> {
+        let (state, _) = engine_turn(slot)?;
+        let is_overdue = || now_ms().abs_diff(state.updated_ms) >= TAKEOVER_MS;
+        (!self.is_replica() || slot.was_changed_here.load(Ordering::Relaxed) || is_overdue()).then_some(state)
+    }
+
+    /// Plays the engine's turn in a game that this server has created without keeping it in memory.
+    pub(super) fn adopt(self: &Arc<Self>, slot: &Arc<Slot>) {
+        slot.was_changed_here.store(true, Ordering::Relaxed);
+        self.wake_engine(slot);
+    }
+
+    /// Finds the turns that nothing has started: after a restart, after the store or another replica failed, or among
+    /// too many at once.
     pub(super) async fn sweep(self: Arc<Self>) {
         let sweeping = async {
             let mut after = None;
@@ -46,7 +62,8 @@ impl Service {
                 for (_, id) in page {
                     let Ok(permit) = self.engine_games.clone().acquire_owned().await else { return };
                     match self.open(&id).await {
-                        Ok(slot) => self.start_engine(slot, permit),
+                        Ok(slot) if self.turn_to_play(&slot).is_some() => self.start_engine(slot, permit),
+                        Ok(_) => {}
                         Err(error) => tracing::warn!(game = %id, %error, "cannot load a game that is due"),
                     }
                 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tracing::Instrument;
 
-use super::cache::{Loaded, Slot};
+use super::cache::{Followed, Loaded, Slot};
 use super::{Error, Result, Service, now_ms, offload};
 use crate::game::{Action, Decision, Entry, Game, GameId, GameState};
 use crate::metrics::{METRICS, timed};
@@ -27,17 +27,82 @@ impl From<&GameState> for Header {
 }
 
 impl Service {
-    /// The game's slot, loaded if there is such a game.
+    /// The game's slot, with every write that has been acknowledged anywhere. It is empty if there is no such game.
     pub(super) async fn open(self: &Arc<Self>, id: &GameId) -> Result<Arc<Slot>> {
         let slot = self.cache.slot(id);
+        self.refresh(&slot).await?;
+        Ok(slot)
+    }
+
+    /// Like [`Self::open`] for a caller of [`Self::commit`], which finds out for itself if a replica is behind.
+    pub(super) async fn open_to_commit(self: &Arc<Self>, id: &GameId) -> Result<Arc<Slot>> {
+        let slot = self.cache.slot(id);
+        if !(self.is_replica() && slot.is_loaded()) {
+            self.refresh(&slot).await?;
+        }
+        Ok(slot)
+    }
+
+    /// Like [`Self::open`], for somebody who will wait for changes.
+    pub(super) async fn follow(self: &Arc<Self>, id: &GameId) -> Result<Followed> {
+        let slot = self.cache.slot(id);
+        // First, so that news which comes during the read is not passed over.
+        let changes = slot.content.subscribe();
+        self.refresh(&slot).await?;
+        Ok(Followed { slot, changes })
+    }
+
+    pub(super) async fn refresh(self: &Arc<Self>, slot: &Arc<Slot>) -> Result<()> {
         if !slot.is_loaded() {
             let _writing = slot.writing.lock().await;
             if !slot.is_loaded() {
-                self.reload(&slot).await?;
+                return self.reload(slot).await;
             }
         }
-        self.settle_doubt(&slot).await;
-        Ok(slot)
+        if !self.is_replica() {
+            self.settle_doubt(slot).await;
+            return Ok(());
+        }
+        // Readers of one game take turns only when there is something new.
+        let news = self.read_news(slot).await?;
+        if news.as_ref().is_none_or(|(_, entries)| !entries.is_empty()) {
+            let _writing = slot.writing.lock().await;
+            self.take_in(slot, news).await?;
+        }
+        Ok(())
+    }
+
+    /// Adds what the store has and the slot lacks. The caller holds `slot.writing`.
+    pub(super) async fn catch_up_with_store(self: &Arc<Self>, slot: &Arc<Slot>) -> Result<()> {
+        self.take_in(slot, self.read_news(slot).await?).await
+    }
+
+    /// `None` if the slot holds no game that the store has.
+    async fn read_news(&self, slot: &Slot) -> Result<Option<(GameKey, Vec<Entry>)>> {
+        let Ok((key, last)) = slot.read(|key, game| (key, game.state().last_sequence)) else { return Ok(None) };
+        Ok(self.store.entries(key, last).await?.map(|entries| (key, entries)))
+    }
+
+    /// The caller holds `slot.writing`, but need not have while the news was read.
+    async fn take_in(self: &Arc<Self>, slot: &Arc<Slot>, news: Option<(GameKey, Vec<Entry>)>) -> Result<()> {
+        let (mut state, mut entries) = match (slot.read(|key, game| (key, game.state().clone())), news) {
+            (Ok((held, state)), Some((key, entries))) if held == key => (state, entries),
+            _ => return self.reload(slot).await,
+        };
+        entries.retain(|entry| entry.sequence > state.last_sequence);
+        if !entries.is_empty() {
+            let board = state.position.board().clone();
+            let apply =
+                move || entries.iter().try_for_each(|entry| state.apply_stored(entry)).map(|()| (entries, state));
+            let (entries, state) = offload(&board, apply).await??;
+            slot.was_changed_here.store(false, Ordering::Relaxed);
+            self.publish(slot, |content| {
+                if let Some(loaded) = content {
+                    entries.into_iter().for_each(|entry| loaded.game.append(entry, state.clone()));
+                }
+            });
+        }
+        Ok(())
     }
 
     /// Reads the game again if a failed write may have changed it. Says whether the doubt is gone.
@@ -54,9 +119,9 @@ impl Service {
         !slot.in_doubt.load(Ordering::SeqCst)
     }
 
-    /// Watchers make no further call that would settle it, so this keeps trying.
+    /// Watchers make no further call that would settle it, so this keeps trying. A replica polls for them anyway.
     fn doubt(self: Arc<Self>, slot: Arc<Slot>) {
-        if slot.is_loaded() && !slot.in_doubt.swap(true, Ordering::SeqCst) {
+        if !self.is_replica() && slot.is_loaded() && !slot.in_doubt.swap(true, Ordering::SeqCst) {
             tokio::spawn(async move {
                 while !self.stopping.is_cancelled() && !self.settle_doubt(&slot).await {
                     tokio::time::sleep(RECHECK_INTERVAL).await;
@@ -109,31 +174,43 @@ impl Service {
 
     /// Does what `decide` says, and returns the state to answer with. A flag that has fallen is entered first, by the
     /// same reading of the clock, so a move that races it has one outcome.
+    ///
+    /// A replica decides on what it has in memory. If that was behind an append fails; any other answer is checked.
     pub(super) async fn commit<E: Into<Error>>(
         self: &Arc<Self>,
         slot: Arc<Slot>,
         decide: impl Fn(&Game) -> Result<Decision, E> + Send + Sync + 'static,
     ) -> Result<GameState> {
         self.exclusively(slot, |service, slot| async move {
+            let mut is_current = !service.is_replica();
             loop {
                 let (key, state) = slot.read(|key, game| (key, game.state().clone()))?;
                 let is_timed = state.clocks.is_some() && state.position.winner().is_none();
                 let clock_ms = if is_timed { Some(service.clock_ms().await?) } else { None };
-                let is_late = state.flag_ms().is_some_and(|flag_ms| Some(flag_ms) <= clock_ms);
+                // An engine seat may have been waiting for a replica that died, which is no reason for it to lose.
+                let is_excused = service.is_replica() && state.engine_to_move().is_some();
+                let is_late = !is_excused && state.flag_ms().is_some_and(|flag_ms| Some(flag_ms) <= clock_ms);
                 let action = match state.on_turn() {
                     Some(player) if is_late => Action::Forfeit(player, service.reason_for_flag(&state).await?),
-                    _ => match slot.read(|_, game| decide(game).map_err(Into::into))?? {
-                        Decision::Done { length } => return state_after(&slot, length).await,
-                        Decision::Append(action) => action,
+                    _ => match slot.read(|_, game| decide(game).map_err(Into::into))? {
+                        Ok(Decision::Append(action)) => action,
+                        _ if !is_current => {
+                            service.catch_up_with_store(&slot).await?;
+                            is_current = true;
+                            continue;
+                        }
+                        Ok(Decision::Done { length }) => return state_after(&slot, length).await,
+                        Err(refusal) => return Err(refusal),
                     },
                 };
                 let entry = state.next_entry(action, now_ms(), clock_ms);
                 match service.append(&slot, key, state, entry).await? {
                     Some(_) if is_late => {}
                     Some(state) => return Ok(state),
-                    // A write that seemed to fail has landed after all.
-                    None => service.reload(&slot).await?,
+                    // Another replica was first, or a write that seemed to fail has landed after all.
+                    None => service.catch_up_with_store(&slot).await?,
                 }
+                is_current = true;
             }
         })
         .await
@@ -155,6 +232,10 @@ impl Service {
             return Ok(None);
         }
         METRICS.games_finished.inc_by(state.position.winner().is_some().into());
+        if state.position.winner().is_some() {
+            self.census.add(-1);
+        }
+        slot.was_changed_here.store(true, Ordering::Relaxed);
         self.publish(slot, |content| {
             if let Some(loaded) = content {
                 loaded.game.append(entry, state.clone());

@@ -1,6 +1,7 @@
 //! The running server, whatever protocol it is spoken to in: commands, watchers, engine seats and searches.
 
 mod cache;
+mod census;
 mod commands;
 mod create;
 mod engine_seats;
@@ -8,6 +9,8 @@ mod error;
 mod log;
 mod offload;
 mod pool;
+mod replicas;
+mod retention;
 mod search_queue;
 mod suggest;
 mod timekeeper;
@@ -22,6 +25,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::store::Store;
 use cache::Cache;
+use census::Census;
 pub(crate) use error::{Error, Result};
 pub(crate) use offload::{offload, offload_batch, offload_text};
 use pool::SearchPool;
@@ -33,8 +37,23 @@ use tournaments::Tournaments;
 pub(crate) use tournaments::{BotStatus, BotUpdate, Desk, TournamentWatcher, TurnStream};
 pub(crate) use watch::{Update, Watcher};
 
+/// How many games there may be, and how long each is kept after its last event.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GameLimits {
+    pub max_live: u32,
+    pub keep_finished: Option<Duration>,
+    pub keep_abandoned: Option<Duration>,
+}
+
+impl Default for GameLimits {
+    fn default() -> Self {
+        Self { max_live: 1_000_000, keep_finished: None, keep_abandoned: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Config {
+    pub games: GameLimits,
     /// How long a stream stays silent.
     pub heartbeat: Duration,
     pub search_threads: usize,
@@ -50,6 +69,7 @@ pub(crate) struct Service {
     config: Config,
     store: Box<dyn Store>,
     cache: Cache,
+    census: Census,
     suggestions: SearchPool,
     search_queue: SearchQueue,
     /// Separate, so that long suggestions never hold up a game.
@@ -66,6 +86,7 @@ impl Service {
         let service = Arc::new(Self {
             store,
             cache: Cache::default(),
+            census: Census::default(),
             suggestions: SearchPool::new("suggest", config.search_threads)?,
             search_queue: SearchQueue::new(config.search_threads, config.search_queue, config.search_slice),
             engine_seats: SearchPool::new("engine-seat", config.search_threads)?,
@@ -79,7 +100,13 @@ impl Service {
         tokio::spawn(service.clone().sweep());
         tokio::spawn(service.clone().keep_time());
         service.start_tournaments();
+        service.start_retention();
+        service.follow_replicas();
         Ok(service)
+    }
+
+    fn spawn_until_stopped(&self, work: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.stopping.clone().run_until_cancelled_owned(work));
     }
 
     /// Ends streams and searches, so that the calls in flight finish soon.

@@ -94,7 +94,8 @@ impl Service {
 
     /// Every commit looks at the flag first, so an empty one is enough.
     async fn flag(self: &Arc<Self>, id: &GameId) -> bool {
-        let flagged = async { self.commit(self.open(id).await?, |game| Ok::<_, Error>(game.no_change())).await };
+        let flagged =
+            async { self.commit(self.open_to_commit(id).await?, |game| Ok::<_, Error>(game.no_change())).await };
         flagged.await.inspect_err(|error| tracing::warn!(game = %id, %error, "cannot flag a player")).is_ok()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use super::cache::{Loaded, Slot};
+use super::cache::{Followed, Loaded, Slot};
 use super::log::replay;
 use super::{Error, Result, Service, offload};
 use crate::engine::WaveDetail;
@@ -35,7 +35,7 @@ pub(crate) struct Watcher {
 
 impl Service {
     pub async fn watch(self: &Arc<Self>, id: &GameId, after: u32, detail: WaveDetail) -> Result<Watcher> {
-        let slot = self.open(id).await?;
+        let Followed { slot, changes } = self.follow(id).await?;
         // In one read, because the game may be deleted and another take its id at any moment.
         let (key, last, length, history) = slot.read(|key, game| {
             let length = game.length_at(after);
@@ -46,7 +46,6 @@ impl Service {
         }
         let cursor = replay(history).await?;
         let unsent = (after == 0).then(|| cursor.started_event()).into_iter().collect();
-        let changes = slot.content.subscribe();
         Ok(Watcher { service: self.clone(), _slot: slot, changes, key, cursor, length, unsent, after, detail })
     }
 }

@@ -1,15 +1,22 @@
 //! Where games are kept. The log is the truth: every write is "append at this sequence, or fail".
 
+#[cfg(test)]
+mod contract;
+mod import;
+mod postgres;
 mod sqlite;
 mod tournaments;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use tokio::sync::{broadcast, watch};
 
 use crate::engine::Player;
-use crate::game::{Digest, Entry, GameId, Labels, Setup, Standing, Status};
-pub(crate) use sqlite::SqliteStore;
+use crate::game::{Digest, Entry, GameId, Labels, Setup, Standing, Status, TournamentId};
+pub(crate) use import::import;
+pub(crate) use postgres::{PostgresStore, PostgresUrl};
+pub(crate) use sqlite::{SqliteStore, back_up};
 pub(crate) use tournaments::{Sighting, StoredBot, TournamentKey, TournamentStore, TournamentSummary, TournamentWrite};
 
 /// Orders games by creation and is never used twice, not even when an id is used again after a deletion.
@@ -22,6 +29,12 @@ pub(crate) enum StoreError {
     Unavailable(String),
     #[error("the store holds something that this release cannot read: {0}")]
     Unreadable(String),
+}
+
+impl StoreError {
+    fn closed() -> Self {
+        Self::Unavailable("it is closed".into())
+    }
 }
 
 pub(crate) type StoreResult<T> = Result<T, StoreError>;
@@ -70,9 +83,61 @@ pub(crate) struct GameQuery {
     pub limit: u32,
 }
 
-/// A write that returns `Ok` is durable, and every later read sees it.
+/// One step of a walk, from the oldest game on, that deletes those in which nothing has happened since `idle_since_ms`.
+/// It spares a tournament's games, and those in which a clock runs or it is the server's turn.
+#[derive(Clone, Copy)]
+pub(crate) struct Expiry {
+    pub status: Status,
+    pub idle_since_ms: u64,
+    pub after: Option<GameKey>,
+    /// How many games to look at.
+    pub limit: u32,
+}
+
+impl Expiry {
+    /// Given the key and creation time of each game that this step looks at: those that can have been idle for long
+    /// enough, and where to go on.
+    fn old_enough(&self, page: &[(i64, i64)]) -> (Vec<i64>, Option<GameKey>) {
+        let old = page.iter().filter(|(_, created_ms)| created_ms.cast_unsigned() < self.idle_since_ms);
+        let old: Vec<_> = old.map(|&(key, _)| key).collect();
+        let may_be_more = !old.is_empty() && page.len() == self.limit as usize;
+        (old, page.last().filter(|_| may_be_more).map(|&(key, _)| GameKey(key)))
+    }
+}
+
+pub(crate) struct Expired {
+    pub games: Vec<GameId>,
+    /// Where the walk goes on, unless it has reached games that are too new.
+    pub next: Option<GameKey>,
+}
+
+/// What another server has written to. It is only a hint, and may never come.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Change {
+    Game(GameId),
+    Tournament(TournamentId),
+}
+
+/// What a server needs to know about a database that it does not have to itself.
+pub(crate) struct Sharing {
+    pub changes: broadcast::Sender<Change>,
+    pub is_reachable: watch::Receiver<bool>,
+}
+
+fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Waiting => "waiting",
+        Status::Running => "running",
+        Status::Finished => "finished",
+    }
+}
+
+/// A write that returns `Ok` is durable, and every later read sees it. One that returns `Err` may have landed.
 #[async_trait]
 pub(crate) trait Store: TournamentStore {
+    /// `None` if no other server can write to it, so that what this one has in memory is always current.
+    fn sharing(&self) -> Option<&Sharing>;
+
     /// `None` if the id is taken.
     async fn create(&self, game: NewGame) -> StoreResult<Option<GameKey>>;
 
@@ -90,7 +155,14 @@ pub(crate) trait Store: TournamentStore {
 
     async fn load(&self, id: GameId) -> StoreResult<Option<StoredGame>>;
 
-    /// Newest first.
+    /// The entries whose sequence is above `after`. `None` if the game is gone.
+    async fn entries(&self, key: GameKey, after: u32) -> StoreResult<Option<Vec<Entry>>>;
+
+    async fn expire(&self, expiry: Expiry) -> StoreResult<Expired>;
+
+    async fn count_unfinished(&self) -> StoreResult<u64>;
+
+    /// Newest first, without the unlisted ones.
     async fn list(&self, query: GameQuery) -> StoreResult<Vec<Summary>>;
 
     async fn find_seat(&self, join_code: Digest) -> StoreResult<Option<(GameKey, GameId, Player)>>;
@@ -102,7 +174,8 @@ pub(crate) trait Store: TournamentStore {
     async fn next_flags(&self, limit: u32) -> StoreResult<Vec<(GameId, u64)>>;
 
     /// Records that a server is alive, and returns the play clock. That gains the time since the beat before, unless
-    /// it is more than `longest_gap_ms` or no server can have been running in between.
+    /// it is more than `longest_gap_ms` or no server can have been running in between. A shared store goes by
+    /// its own time instead of `now_ms`, because its servers may disagree.
     async fn beat(&self, now_ms: u64, longest_gap_ms: u64) -> StoreResult<u64>;
 
     /// Finishes what is queued and lets go of the database.

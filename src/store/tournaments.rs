@@ -3,7 +3,7 @@
 
 use async_trait::async_trait;
 
-use super::{NewGame, StoreResult};
+use super::{GameKey, NewGame, StoreResult};
 use crate::game::{Digest, GameId, TournamentId};
 use crate::tournament::ladder::Skill;
 use crate::tournament::{Entry, Progress, Setup};
@@ -64,6 +64,9 @@ pub(crate) trait TournamentStore: Send + Sync {
 
     /// The bot's games that have started and are not yet counted.
     async fn games_of_bot(&self, name: String) -> StoreResult<Vec<GameId>>;
+
+    /// Counts an illegal move by a bot in one of its games, and returns how many it has sent at this sequence.
+    async fn count_illegal_move(&self, game: GameKey, name: String, sequence: u32) -> StoreResult<u32>;
 
     /// Changes nothing if the id is taken.
     async fn create_tournament(&self, id: TournamentId, setup: Setup, progress: Progress) -> StoreResult<()>;

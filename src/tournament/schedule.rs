@@ -126,7 +126,13 @@ impl Tournament {
             plan.start.players().zip(&bots).filter_map(|(player, &bot)| Some((player, self.setup.bot_tokens[bot]?)));
         let opening = plan.opening(paired.first_opening + leg / plan.players() as u32);
         GamePlan {
-            plan: game::Plan { start: plan.start.clone(), seats: seats.collect(), labels, clock: Some(plan.clock) },
+            plan: game::Plan {
+                start: plan.start.clone(),
+                seats: seats.collect(),
+                labels,
+                clock: Some(plan.clock),
+                unlisted: false,
+            },
             opening: opening.into_iter().map(Step::Move).collect(),
             seat_tokens: tokens.collect(),
             salt: plan.seed_for("game", [pairing, leg]),

@@ -1,6 +1,6 @@
 //! Every later release must open a database of the first format, and carry on with what is in it.
 //!
-//! The fixture was written by a server that was then killed. Never make it again: add another beside it.
+//! The fixture holds what a server had written when it was killed. Never make it again: add another beside it.
 
 use crate::harness::*;
 
@@ -10,15 +10,34 @@ fn with_id(number: u8) -> String {
     format!("00000000-0000-4000-8000-00000000000{number}")
 }
 
-async fn open() -> Server {
+fn fixture() -> Launch {
     let launch = Launch::on_disk();
     std::fs::write(launch.database(), FIXTURE).unwrap();
-    launch.start().await
+    launch
 }
 
 #[tokio::test]
-async fn its_games_read_as_they_did_and_their_tokens_work() {
-    let server = open().await;
+async fn it_opens() {
+    let server = fixture().start().await;
+
+    its_games_read_as_they_did_and_their_tokens_work(&server).await;
+    its_tournament_plays_on(&server).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: use tests/run"]
+async fn it_moves_to_postgres() {
+    let database = Database::new().await;
+
+    fixture().run(&["db", "import", "games.db", "--db", &database.url]).await.unwrap();
+
+    let [server] = database.replicas().await;
+    its_games_read_as_they_did_and_their_tokens_work(&server).await;
+    its_tournament_plays_on(&server).await;
+    server.organise(settings([built_in("one"), built_in("two")], 2)).await;
+}
+
+async fn its_games_read_as_they_did_and_their_tokens_work(server: &Server) {
     let finished = Table::from(
         server.ok(ImportGameRequest { request_id: with_id(1), ..import(include_str!("../data/record-v1.txt")) }).await,
     );
@@ -40,15 +59,13 @@ async fn its_games_read_as_they_did_and_their_tokens_work() {
     assert_eq!(listed[0].id, running.id);
 }
 
-#[tokio::test]
-async fn its_tournament_plays_on() {
-    let server = open().await;
+async fn its_tournament_plays_on(server: &Server) {
     let token = server.ok(RegisterBotRequest { name: "ada".into(), request_id: with_id(4) }).await.token;
     let id = server.ok(ListTournamentsRequest::default()).await.tournaments[0].id.clone();
     let cup = Cup { id, token: String::new() };
     assert_eq!(server.progress(&cup).await.games_finished(), 2);
 
-    server.dial(&token).await.play_until_games_over(&server, 2).await;
+    server.dial(&token).await.play_until_games_over(server, 2).await;
 
     let games = server.finished_games(&cup).await;
     assert_eq!((games.len(), games[0].out_reasons().next()), (4, Some(OutReason::Crashed)));

@@ -114,3 +114,22 @@ async fn filters_by_status_and_labels_combine_and_hold_across_pages() {
         assert_eq!(found, Vec::from_iter(expected.iter().map(|table| &*table.id)), "{status:?} {pairs:?}");
     }
 }
+
+#[tokio::test]
+async fn an_unlisted_game_is_found_only_by_its_id_or_join_code() {
+    let server = Server::on_disk().await;
+    let tag = labels(&[("a", "b")]);
+    let request = NewGameRequest { unlisted: true, labels: tag.clone(), ..seated("3x3", [host_seat(""), open_seat()]) };
+    let table = server.create(request).await;
+    let copy = server.ok(ImportGameRequest { unlisted: true, ..import(&server.export(&table).await) }).await;
+
+    let server = server.kill_and_restart().await;
+
+    for status in [GameStatus::Unspecified, GameStatus::Waiting, GameStatus::Running] {
+        for labels in [tag.clone(), default()] {
+            assert_eq!(server.ok(ListGamesRequest { status: status.into(), labels, ..default() }).await.games, []);
+        }
+    }
+    assert!(server.get(&table).await.unlisted && copy.game.unwrap().unlisted);
+    server.ok(table.join(2, "Bo")).await;
+}

@@ -5,6 +5,7 @@
 mod harness;
 
 mod analysis;
+mod backups;
 mod bad_input;
 mod bots;
 mod cascades;
@@ -24,6 +25,8 @@ mod playing;
 mod protocol;
 mod records;
 mod refusals;
+mod replicas;
+mod retention;
 mod retries;
 mod secrets;
 mod shutdown;

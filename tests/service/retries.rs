@@ -88,7 +88,7 @@ async fn a_request_id_cannot_be_used_for_a_different_request() {
     server.refuses(NewGameRequest { notation: "4x4".into(), ..request.clone() }, REQUEST_ID_REUSED).await;
     server.refuses(NewGameRequest { labels: labels(&[("a", "b")]), ..request.clone() }, REQUEST_ID_REUSED).await;
     let record = "chain-reaction record 1\nstart 3x3\n0,0".into();
-    server.refuses(ImportGameRequest { record, request_id: request.request_id }, REQUEST_ID_REUSED).await;
+    server.refuses(ImportGameRequest { record, request_id: request.request_id, ..default() }, REQUEST_ID_REUSED).await;
 }
 
 #[tokio::test]

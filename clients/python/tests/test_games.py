@@ -148,6 +148,15 @@ def test_listing_crosses_pages(client):
     assert (finished.id, finished.winner, finished.labels) == (games[7].id, 2, labels)
 
 
+def test_an_unlisted_game_is_left_out(client):
+    labels = {"run": str(uuid.uuid4())}
+    listed, unlisted = client.new_game(labels=labels), client.new_game(labels=labels, unlisted=True)
+    client.import_game(unlisted.export(), unlisted=True)
+
+    assert [game.id for game in client.list_games(labels=labels)] == [listed.id]
+    assert client.get_game(unlisted.id).state.unlisted
+
+
 def test_export_import_delete(client, finished_game):
     copy = client.import_game(finished_game.export())
     assert (copy.position, copy.own_players) == (finished_game.position, (1, 2))

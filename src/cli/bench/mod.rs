@@ -8,6 +8,7 @@ mod matches;
 mod memory;
 mod playouts;
 mod random_player;
+mod relay;
 mod streams;
 mod tournament;
 
@@ -17,6 +18,8 @@ pub(super) enum Command {
     Playouts(playouts::Arguments),
     /// Play a round robin of built-in bots, with every move synced to disk
     Tournament(tournament::Arguments),
+    /// Time a move on one replica until a watcher on another sees it
+    Relay(relay::Arguments),
     /// Play one player against another in every other seat
     Match(Box<matches::Arguments>),
     /// Play random games on a running server, and compare moves with calls that do nothing
@@ -31,6 +34,7 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Playouts(arguments) => playouts::run(&arguments),
         Command::Tournament(arguments) => tournament::run(&arguments),
+        Command::Relay(arguments) => relay::run(&arguments),
         Command::Match(arguments) => matches::run(&arguments),
         Command::Load(arguments) => load::run(&arguments),
         Command::Streams(arguments) => streams::run(&arguments),

@@ -31,12 +31,22 @@ impl RandomPlayer {
         Self { connection, start: start.to_string(), rng, playing: None, finished_games: 0 }
     }
 
+    async fn take_game(&mut self) -> anyhow::Result<(pb::Game, String)> {
+        match self.playing.take() {
+            Some(playing) => Ok(playing),
+            None => new_game(&self.connection, self.start.clone()).await,
+        }
+    }
+
+    /// The game that the next move will be in.
+    pub async fn game(&mut self) -> anyhow::Result<&pb::Game> {
+        let playing = self.take_game().await?;
+        Ok(&self.playing.insert(playing).0)
+    }
+
     /// Makes one move, in a new game if need be, and returns how long the move took.
     pub async fn play(&mut self) -> anyhow::Result<Duration> {
-        let (game, token) = match self.playing.take() {
-            Some(playing) => playing,
-            None => new_game(&self.connection, self.start.clone()).await?,
-        };
+        let (game, token) = self.take_game().await?;
         let cols = game.position.as_ref().and_then(|position| position.board.as_ref()).context("no board")?.cols;
         let index = *self.rng.choice(&game.legal_moves).context("a running game has no legal move")?;
         let (cell, ply) = (pb::Cell { row: Some(index / cols), col: Some(index % cols) }, game.ply());

@@ -11,6 +11,7 @@ use super::key::Key;
 use crate::cli::client::{Connection, Credentials};
 use crate::cli::keys::new_key;
 use crate::cli::serve::{self, Door, LogFormat};
+use crate::cli::storage::Location;
 use crate::grpc::{Listener, Role};
 use crate::service::Service;
 
@@ -44,7 +45,14 @@ impl Whereabouts {
     }
 
     pub(super) async fn open_existing(&self, file: &Path) -> Result<Venue> {
-        ensure!(self.server.is_some() || self.db(file).exists(), "there is no database {}", self.db(file).display());
+        if self.server.is_none() {
+            match Location::parse(Some(&self.db(file)))? {
+                Location::File(db) => ensure!(db.exists(), "there is no database {}", db.display()),
+                Location::Memory => anyhow::bail!("there is no database in memory yet"),
+                // Refused as it is opened.
+                Location::Postgres(_) => {}
+            }
+        }
         self.open(file, ANY_PORT, &Door::default()).await
     }
 }
@@ -68,7 +76,7 @@ impl Venue {
         let (public, access) = door.open(listen, limits, Some(own_key)).await?;
         // This process comes in by a port of its own, where no certificate has to be trusted.
         let own = Listener { socket: TcpListener::bind(ANY_PORT).await?, tls: None };
-        let (store, _) = serve::open_store(Some(db.clone()))?;
+        let (store, _) = Location::parse(Some(&db))?.open_unshared()?;
         let key = if db.as_os_str() == "memory" {
             Key::random()
         } else {

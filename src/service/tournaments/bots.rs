@@ -85,10 +85,14 @@ impl Service {
                 lines.keys().cloned().collect()
             };
             if !bots.is_empty() {
-                let sighting = Sighting { at_ms: now_ms(), clock_ms: self.play_clock.last_beat_ms() };
                 // The store has logged any failure.
-                let _ = self.store.note_sighting(bots, sighting).await;
+                let _ = self.note_sighting(bots).await;
             }
         }
+    }
+
+    pub(super) async fn note_sighting(&self, bots: Vec<String>) -> Result<()> {
+        let sighting = Sighting { at_ms: now_ms(), clock_ms: self.play_clock.last_beat_ms() };
+        Ok(self.store.note_sighting(bots, sighting).await?)
     }
 }

@@ -59,8 +59,13 @@ impl Default for Desks {
 }
 
 impl Desks {
+    /// Does not count as a use.
+    pub(super) fn peek(&self, id: &TournamentId) -> Option<Arc<Desk>> {
+        self.in_use.get(id)?.upgrade()
+    }
+
     fn find(&mut self, id: &TournamentId) -> Option<Arc<Desk>> {
-        let desk = self.in_use.get(id)?.upgrade()?;
+        let desk = self.peek(id)?;
         self.recent.put(id.clone(), desk.clone());
         Some(desk)
     }
@@ -138,6 +143,7 @@ impl Service {
             let (entries, games) = (write.entries.clone(), write.started.len());
             if self.store.append_to_tournament(desk.key, write).await? {
                 METRICS.games_created.inc_by(games as u64);
+                self.census.add(games as i64);
                 return desk.apply(entries).map(|()| true);
             }
             self.read_new_entries(desk).await?;

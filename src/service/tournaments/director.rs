@@ -12,7 +12,7 @@ use tokio::time::MissedTickBehavior;
 
 use super::{Desk, POLL_INTERVAL};
 use crate::game::{GameId, TournamentId};
-use crate::service::cache::{Loaded, Slot};
+use crate::service::cache::{Followed, Loaded, Slot};
 use crate::service::{Error, Result, Service};
 use crate::tournament::{Action, Outcome, Tournament};
 
@@ -46,9 +46,12 @@ impl Service {
         loop {
             changes.mark_unchanged();
             let has_acted = self.record(&desk, |tournament| Ok(tournament.next_actions())).await?;
-            for (game, slot) in self.open_new_games(&desk, &followed).await? {
-                followed.insert(game, slot.clone());
-                endings.push(ending(game, slot));
+            for (game, new) in self.open_new_games(&desk, &followed).await? {
+                if has_acted {
+                    self.adopt(&new.slot);
+                }
+                followed.insert(game, new.slot.clone());
+                endings.push(ending(game, new));
             }
             if has_acted {
                 continue;
@@ -80,7 +83,7 @@ impl Service {
         self: &Arc<Self>,
         desk: &Desk,
         followed: &BTreeMap<u32, Arc<Slot>>,
-    ) -> Result<Vec<(u32, Arc<Slot>)>> {
+    ) -> Result<Vec<(u32, Followed)>> {
         let (mut games, mut bots): (Vec<(u32, GameId)>, _) = (Vec::new(), HashSet::new());
         {
             let tournament = desk.read();
@@ -90,13 +93,12 @@ impl Service {
             }
         }
         bots.iter().for_each(|bot| self.ring(bot));
-        let opened = games.iter().map(|(game, id)| self.open(id).map(|slot| Ok((*game, slot?))));
+        let opened = games.iter().map(|(game, id)| self.follow(id).map(|followed| Ok((*game, followed?))));
         join_all(opened).await.into_iter().collect()
     }
 }
 
-async fn ending(game: u32, slot: Arc<Slot>) -> Result<(u32, Outcome)> {
-    let mut changes = slot.content.subscribe();
+async fn ending(game: u32, Followed { slot: _slot, mut changes }: Followed) -> Result<(u32, Outcome)> {
     loop {
         let outcome = changes.borrow_and_update().as_ref().map(|Loaded { game, .. }| Outcome::of(game.state()));
         if let Some(outcome) = outcome.ok_or(Error::GameNotFound)? {
@@ -125,8 +127,14 @@ mod tests {
     async fn three_servers_that_drive_one_tournament_do_nothing_twice() {
         let store = SqliteStore::in_memory().unwrap();
         let time = Duration::from_secs(15);
-        let config =
-            Config { heartbeat: time, search_threads: 1, search_queue: 0, search_slice: time, max_search_time: time };
+        let config = Config {
+            games: Default::default(),
+            heartbeat: time,
+            search_threads: 1,
+            search_queue: 0,
+            search_slice: time,
+            max_search_time: time,
+        };
         let start = |_| Service::start(Box::new(store.twin()), config.clone()).unwrap();
         let servers = [0, 1, 2].map(start);
         let entrant =

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::engine::{Forfeit, Player};
 use crate::game::{Digest, GameId, GameState};
-use crate::service::cache::{Slot, lock};
+use crate::service::cache::Slot;
 use crate::service::{Error, Result, Service};
 
-/// In one turn. They are counted in memory, because a refused call writes nothing, and the clock bounds them anyway.
+/// In one turn. The store counts them, because each may go to another replica.
 const MAX_ILLEGAL_MOVES: u32 = 3;
 
 impl Service {
@@ -39,15 +39,12 @@ impl Service {
     /// Counts an illegal move against the caller, if they are a bot and it is their turn.
     pub async fn note_illegal_move(self: &Arc<Self>, id: &GameId, token: Option<Digest>) -> Result<()> {
         let slot = self.open(id).await?;
-        let turn = slot.read(|_, game| Some((game.state().last_sequence, game.bot_on_turn_with(token)?)))?;
-        let Some((sequence, player)) = turn else { return Ok(()) };
-        let count = {
-            let mut illegal_moves = lock(&slot.illegal_moves);
-            let earlier = if illegal_moves.0 == sequence { illegal_moves.1 } else { 0 };
-            *illegal_moves = (sequence, earlier + 1);
-            earlier + 1
-        };
-        if count >= MAX_ILLEGAL_MOVES {
+        let turn = slot.read(|key, game| {
+            let (state, player) = (game.state(), game.bot_on_turn_with(token)?);
+            Some((key, state.last_sequence, player, state.seats[player.index()].name.clone()))
+        })?;
+        let Some((key, sequence, player, name)) = turn else { return Ok(()) };
+        if self.store.count_illegal_move(key, name, sequence).await? >= MAX_ILLEGAL_MOVES {
             self.forfeit(&slot, sequence, player, Forfeit::IllegalMove).await?;
         }
         Ok(())

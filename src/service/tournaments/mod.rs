@@ -20,6 +20,8 @@ pub(crate) use turns::{BotUpdate, TurnStream};
 pub(crate) use watch::TournamentWatcher;
 
 use super::Service;
+use super::cache::lock;
+use crate::game::TournamentId;
 
 /// How often to look in the store for what another server may have done, or a failed write may have left.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -35,7 +37,18 @@ pub(super) struct Tournaments {
 
 impl Service {
     pub(super) fn start_tournaments(self: &Arc<Self>) {
-        tokio::spawn(self.stopping.clone().run_until_cancelled_owned(self.clone().appoint_directors()));
-        tokio::spawn(self.stopping.clone().run_until_cancelled_owned(self.clone().record_sightings()));
+        self.spawn_until_stopped(self.clone().appoint_directors());
+        self.spawn_until_stopped(self.clone().record_sightings());
+    }
+
+    /// Another replica has written to it.
+    pub(super) async fn hear_of_tournament(&self, id: &TournamentId) {
+        // Bots that are connected here learn of their games from this server's director.
+        self.tournaments.activated.notify_one();
+        let desk = lock(&self.tournaments.desks).peek(id);
+        if let Some(desk) = desk.filter(|desk| desk.changed.receiver_count() > 0) {
+            // Those who wait on it poll as well.
+            let _ = self.catch_up(&desk).await;
+        }
     }
 }

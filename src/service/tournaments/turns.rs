@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until};
 use super::POLL_INTERVAL;
 use crate::engine::Player;
 use crate::game::{Digest, GameId, GameState};
-use crate::service::cache::Slot;
+use crate::service::cache::Followed;
 use crate::service::{Error, Result, Service};
 
 pub(crate) enum BotUpdate {
@@ -25,7 +25,7 @@ pub(crate) enum BotUpdate {
 
 /// One of the bot's games.
 struct Seat {
-    slot: Arc<Slot>,
+    game: Followed,
     player: Player,
     /// The ply of the last turn that the bot was told of.
     told: Option<u32>,
@@ -58,6 +58,9 @@ impl Service {
             waiting,
             next_poll: Instant::now(),
         };
+        if self.is_replica() {
+            self.note_sighting(vec![stream.name.clone()]).await?;
+        }
         let games = stream.follow_new_games().await?;
         stream.greeting = Some(BotUpdate::Connected { name: stream.name.clone(), games });
         Ok(stream)
@@ -93,9 +96,9 @@ impl TurnStream {
     async fn follow_new_games(&mut self) -> Result<Vec<GameId>> {
         let games = self.service.store.games_of_bot(self.name.clone()).await?;
         for id in games.iter().filter(|id| !self.known.contains(id)) {
-            let slot = self.service.open(id).await?;
-            if let Some(player) = slot.read(|_, game| game.seat_of(self.token))? {
-                self.waiting.push(Box::pin(Seat { slot, player, told: None }.news()));
+            let game = self.service.follow(id).await?;
+            if let Some(player) = game.slot.read(|_, game| game.seat_of(self.token))? {
+                self.waiting.push(Box::pin(Seat { game, player, told: None }.news()));
             }
         }
         (self.known, self.next_poll) = (games.iter().cloned().collect(), Instant::now() + POLL_INTERVAL);
@@ -105,14 +108,14 @@ impl TurnStream {
 
 impl Seat {
     /// Waits for a turn that the bot has not been told of, or for its part in the game to end.
-    async fn news(self) -> Option<(Self, GameState)> {
+    async fn news(mut self) -> Option<(Self, GameState)> {
         let is_news = |state: &GameState| match state.on_turn() {
             Some(player) if player == self.player => self.told != Some(state.ply),
             Some(_) => !state.position.is_in(self.player),
             None => true,
         };
-        let mut changes = self.slot.content.subscribe();
-        let content = changes.wait_for(|content| content.as_ref().is_none_or(|loaded| is_news(loaded.game.state())));
+        let content =
+            self.game.changes.wait_for(|content| content.as_ref().is_none_or(|loaded| is_news(loaded.game.state())));
         let state = content.await.ok()?.as_ref()?.game.state().clone();
         Some((self, state))
     }

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Result, Row, ToSql};
 
 use crate::game::{Digest, GameId};
-use crate::store::{Sighting, StoredBot};
+use crate::store::{GameKey, Sighting, StoredBot};
 use crate::tournament::ladder::{self, Skill};
 
 const SELECT: &str = "SELECT name, token, mean, deviation, games, seen_ms, seen_clock_ms FROM bots";
@@ -45,6 +45,13 @@ pub(super) fn games_of(db: &Connection, name: &str) -> Result<Vec<GameId>> {
     let mut find =
         db.prepare_cached("SELECT id FROM bot_games JOIN games ON key = game WHERE bot = ? ORDER BY game")?;
     find.query_map([name], |row| row.get(0))?.collect()
+}
+
+pub(super) fn count_illegal_move(db: &Connection, game: GameKey, name: &str, sequence: u32) -> Result<u32> {
+    let sql =
+        "UPDATE bot_games SET illegal_moves = iif(illegal_sequence = ?3, illegal_moves + 1, 1), illegal_sequence = ?3
+               WHERE game = ?1 AND bot = ?2 AND illegal_sequence <= ?3 RETURNING illegal_moves";
+    Ok(db.prepare_cached(sql)?.query_one((game.0, name, sequence), |row| row.get(0)).optional()?.unwrap_or(0))
 }
 
 /// A level of the engine joins the ladder with its first game.

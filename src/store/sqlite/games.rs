@@ -7,7 +7,9 @@ use serde::de::DeserializeOwned;
 
 use crate::engine::Player;
 use crate::game::{Digest, Entry, GameId, Setup, Standing, Status};
-use crate::store::{Due, GameKey, GameQuery, Header, NewGame, StoredGame, Summary};
+use crate::store::{
+    Due, Expired, Expiry, GameKey, GameQuery, Header, NewGame, StoredGame, Summary, TournamentKey, status_name,
+};
 
 pub(super) struct Json<T>(pub T);
 
@@ -40,20 +42,20 @@ pub(super) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<
     row.get(column).map(|Json(value)| value)
 }
 
-fn status_name(status: Status) -> &'static str {
-    match status {
-        Status::Waiting => "waiting",
-        Status::Running => "running",
-        Status::Finished => "finished",
-    }
-}
-
-pub(super) fn create(db: &Connection, game: &NewGame) -> Result<Option<GameKey>> {
-    let Header { standing, due } = &game.header;
-    let sql = "INSERT INTO games (id, status, engine_turn, flag_ms, standing, setup) VALUES (?, ?, ?, ?, ?, ?)
-               ON CONFLICT DO NOTHING";
-    let (status, flag_ms) = (status_name(standing.status), due.flag_ms.map(u64::cast_signed));
-    let row = params![game.id.as_str(), status, due.engine_turn, flag_ms, Json(standing), Json(&game.setup)];
+pub(super) fn create(db: &Connection, game: &NewGame, tournament: Option<TournamentKey>) -> Result<Option<GameKey>> {
+    let (Header { standing, due }, setup) = (&game.header, &game.setup);
+    let sql = "INSERT INTO games VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING";
+    let row = params![
+        game.id.as_str(),
+        setup.created_ms.cast_signed(),
+        !setup.plan.unlisted,
+        tournament.map(|key| key.0),
+        status_name(standing.status),
+        due.engine_turn,
+        due.flag_ms.map(u64::cast_signed),
+        Json(standing),
+        Json(setup),
+    ];
     if db.prepare_cached(sql)?.execute(row)? == 0 {
         return Ok(None);
     }
@@ -104,14 +106,45 @@ pub(super) fn load(db: &Connection, id: &GameId) -> Result<Option<StoredGame>> {
     let mut find = db.prepare_cached("SELECT key, setup FROM games WHERE id = ?")?;
     let found = find.query_one([id.as_str()], |row| Ok((GameKey(row.get(0)?), json(row, 1)?))).optional()?;
     let Some((key, setup)) = found else { return Ok(None) };
-    let mut read =
-        db.prepare_cached("SELECT sequence, ply, at_ms, clock_ms, action FROM entries WHERE game = ? ORDER BY 1")?;
-    let entries = read.query_map([key.0], |row| {
+    Ok(Some(StoredGame { key, setup, log: read_entries(db, key, 0)? }))
+}
+
+pub(super) fn entries(db: &Connection, key: GameKey, after: u32) -> Result<Option<Vec<Entry>>> {
+    let exists = db.prepare_cached("SELECT 1 FROM games WHERE key = ?")?.exists([key.0])?;
+    exists.then(|| read_entries(db, key, after)).transpose()
+}
+
+fn read_entries(db: &Connection, key: GameKey, after: u32) -> Result<Vec<Entry>> {
+    let sql = "SELECT sequence, ply, at_ms, clock_ms, action FROM entries WHERE game = ? AND sequence > ? ORDER BY 1";
+    let entry = |row: &Row<'_>| {
         let at_ms = row.get::<_, i64>(2)?.cast_unsigned();
         let clock_ms = row.get::<_, Option<i64>>(3)?.map(i64::cast_unsigned);
         Ok(Entry { sequence: row.get(0)?, ply: row.get(1)?, at_ms, clock_ms, action: json(row, 4)? })
-    })?;
-    Ok(Some(StoredGame { key, setup, log: entries.collect::<Result<_>>()? }))
+    };
+    db.prepare_cached(sql)?.query_map((key.0, after), entry)?.collect()
+}
+
+pub(super) fn expire(db: &Connection, expiry: Expiry) -> Result<Expired> {
+    let page = "SELECT key, created_ms FROM games WHERE status = ?1 AND listed = 0 AND key > ?2 UNION ALL
+                SELECT key, created_ms FROM games WHERE status = ?1 AND listed = 1 AND key > ?2 ORDER BY key LIMIT ?3";
+    let delete = "DELETE FROM games WHERE key = ?1 AND tournament IS NULL AND flag_ms IS NULL AND NOT engine_turn
+                  AND NOT EXISTS (SELECT 1 FROM entries WHERE game = ?1 AND at_ms >= ?2) RETURNING id";
+    let values = (status_name(expiry.status), expiry.after.map_or(0, |key| key.0), expiry.limit);
+    let page: Vec<(i64, i64)> =
+        db.prepare_cached(page)?.query_map(values, |row| row.try_into())?.collect::<Result<_>>()?;
+    let (old, next) = expiry.old_enough(&page);
+    let (mut delete, mut games) = (db.prepare_cached(delete)?, Vec::new());
+    for key in old {
+        games.extend(
+            delete.query_one((key, expiry.idle_since_ms.cast_signed()), |row| row.get::<_, GameId>(0)).optional()?,
+        );
+    }
+    Ok(Expired { games, next })
+}
+
+pub(super) fn count_unfinished(db: &Connection) -> Result<u64> {
+    let sql = "SELECT count(*) FROM games WHERE status IN ('waiting', 'running')";
+    db.prepare_cached(sql)?.query_one([], |row| row.get(0)).map(i64::cast_unsigned)
 }
 
 pub(super) fn list(db: &Connection, query: &GameQuery) -> Result<Vec<Summary>> {
@@ -131,11 +164,12 @@ pub(super) fn list(db: &Connection, query: &GameQuery) -> Result<Vec<Summary>> {
     let mut sql = format!(
         "SELECT g.key, g.id, g.setup, g.standing, e.ply, e.at_ms FROM {source}
          LEFT JOIN entries e ON e.game = g.key AND e.sequence = (SELECT max(sequence) FROM entries WHERE game = g.key)
-         WHERE {order} < ?"
+         WHERE g.listed AND {order} < ?"
     );
     values.push(&before);
     if let Some(status) = &status {
-        sql += " AND g.status = ?";
+        // Only an equality lets it use the second column of the index.
+        sql += " AND g.status = ? AND g.listed = 1";
         values.push(status);
     }
     for (name, value) in labels {

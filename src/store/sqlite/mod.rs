@@ -1,5 +1,6 @@
 //! The embedded store.
 
+mod backup;
 mod bots;
 mod games;
 mod open;
@@ -13,10 +14,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use async_trait::async_trait;
 use rusqlite::TransactionBehavior;
 
-use super::{Due, GameKey, GameQuery, NewGame, Store, StoreResult, StoredGame, Summary};
+use super::{Due, Expired, Expiry, GameKey, GameQuery, NewGame, Sharing, Store, StoreResult, StoredGame, Summary};
 use crate::engine::Player;
 use crate::game::{Digest, Entry, GameId, Standing};
+pub(crate) use backup::back_up;
 use open::OpenError;
+pub(super) use open::for_moving;
 use worker::Worker;
 
 pub(crate) struct SqliteStore {
@@ -58,8 +61,12 @@ impl SqliteStore {
 
 #[async_trait]
 impl Store for SqliteStore {
+    fn sharing(&self) -> Option<&Sharing> {
+        None
+    }
+
     async fn create(&self, game: NewGame) -> StoreResult<Option<GameKey>> {
-        self.writer.run(move |db| games::create(db, &game)).await
+        self.writer.run(move |db| games::create(db, &game, None)).await
     }
 
     async fn append(
@@ -78,6 +85,18 @@ impl Store for SqliteStore {
 
     async fn load(&self, id: GameId) -> StoreResult<Option<StoredGame>> {
         self.reader.run(move |db| games::load(db, &id)).await
+    }
+
+    async fn entries(&self, key: GameKey, after: u32) -> StoreResult<Option<Vec<Entry>>> {
+        self.reader.run(move |db| games::entries(db, key, after)).await
+    }
+
+    async fn expire(&self, expiry: Expiry) -> StoreResult<Expired> {
+        self.writer.run(move |db| games::expire(db, expiry)).await
+    }
+
+    async fn count_unfinished(&self) -> StoreResult<u64> {
+        self.reader.run(games::count_unfinished).await
     }
 
     async fn list(&self, query: GameQuery) -> StoreResult<Vec<Summary>> {

@@ -13,7 +13,7 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"ChRx");
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OpenError {
-    #[error("it is not a chain-reaction database; choose another --db")]
+    #[error("it is not a chain-reaction database")]
     NotOurs,
     #[error("it is from a newer release (format {0}; this one reads up to {max}); upgrade", max = MIGRATIONS.len())]
     Newer(u32),
@@ -54,6 +54,16 @@ pub(super) fn for_writing(path: &Path) -> Result<(File, Connection), OpenError> 
     db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864;")?;
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     Ok((lock, db))
+}
+
+/// Like [`for_writing`], for a database that must exist.
+pub(in crate::store) fn for_moving(path: &Path) -> Result<(File, Connection), OpenError> {
+    check_exists(path)?;
+    for_writing(path)
+}
+
+pub(super) fn check_exists(path: &Path) -> Result<(), OpenError> {
+    if fs::metadata(path)?.len() == 0 { Err(OpenError::NotOurs) } else { check_header(path) }
 }
 
 pub(super) fn for_reading(path: &Path) -> Result<Connection, OpenError> {

@@ -8,7 +8,7 @@ use super::games::{self, Json, json};
 use super::{SqliteStore, bots};
 use crate::game::{Digest, GameId, TournamentId};
 use crate::store::{
-    Sighting, StoreResult, StoredBot, TournamentKey, TournamentStore, TournamentSummary, TournamentWrite,
+    GameKey, Sighting, StoreResult, StoredBot, TournamentKey, TournamentStore, TournamentSummary, TournamentWrite,
 };
 use crate::tournament::{Entry, Progress, Setup};
 
@@ -42,9 +42,9 @@ fn append(db: &Connection, key: TournamentKey, write: &TournamentWrite) -> Resul
     let row = (write.progress.is_active(), Json(write.progress), key.0);
     db.prepare_cached("UPDATE tournaments SET active = ?, progress = ? WHERE key = ?")?.execute(row)?;
     for (game, bots) in &write.started {
-        let game = games::create(db, game)?.ok_or(rusqlite::Error::StatementChangedRows(0))?;
+        let game = games::create(db, game, Some(key))?.ok_or(rusqlite::Error::StatementChangedRows(0))?;
         for bot in bots {
-            db.prepare_cached("INSERT INTO bot_games VALUES (?, ?)")?.execute((game.0, bot))?;
+            db.prepare_cached("INSERT INTO bot_games (game, bot) VALUES (?, ?)")?.execute((game.0, bot))?;
         }
     }
     for (game, places) in &write.finished {
@@ -100,6 +100,10 @@ impl TournamentStore for SqliteStore {
 
     async fn games_of_bot(&self, name: String) -> StoreResult<Vec<GameId>> {
         self.reader.run(move |db| bots::games_of(db, &name)).await
+    }
+
+    async fn count_illegal_move(&self, game: GameKey, name: String, sequence: u32) -> StoreResult<u32> {
+        self.writer.run(move |db| bots::count_illegal_move(db, game, &name, sequence)).await
     }
 
     async fn create_tournament(&self, id: TournamentId, setup: Setup, progress: Progress) -> StoreResult<()> {

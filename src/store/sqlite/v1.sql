@@ -1,6 +1,9 @@
 CREATE TABLE games (
     key         INTEGER PRIMARY KEY AUTOINCREMENT,
     id          TEXT NOT NULL UNIQUE,
+    created_ms  INTEGER NOT NULL,
+    listed      INTEGER NOT NULL,
+    tournament  INTEGER,
     -- These four are derived from the log, for queries.
     status      TEXT NOT NULL,
     engine_turn INTEGER NOT NULL,
@@ -8,7 +11,8 @@ CREATE TABLE games (
     standing    TEXT NOT NULL,
     setup       TEXT NOT NULL
 ) STRICT;
-CREATE INDEX games_by_status ON games (status, key);
+CREATE INDEX games_by_status ON games (status, listed, key);
+CREATE INDEX listed_games ON games (key) WHERE listed;
 CREATE INDEX games_by_engine_turn ON games (key) WHERE engine_turn;
 CREATE INDEX games_by_flag ON games (flag_ms) WHERE flag_ms IS NOT NULL;
 
@@ -57,8 +61,11 @@ CREATE TABLE bots (
 
 -- The games that have started and are not yet counted.
 CREATE TABLE bot_games (
-    game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-    bot  TEXT NOT NULL REFERENCES bots,
+    game             INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
+    bot              TEXT NOT NULL REFERENCES bots,
+    -- The game's last sequence when the bot last sent an illegal move, and how many it sent at that sequence.
+    illegal_sequence INTEGER NOT NULL DEFAULT 0,
+    illegal_moves    INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (game, bot)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX bot_games_by_bot ON bot_games (bot, game);

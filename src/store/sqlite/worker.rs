@@ -50,10 +50,6 @@ impl From<rusqlite::Error> for StoreError {
     }
 }
 
-fn closed() -> StoreError {
-    StoreError::Unavailable("it is closed".into())
-}
-
 #[derive(Clone)]
 pub(super) struct Worker(mpsc::Sender<Message>);
 
@@ -72,8 +68,8 @@ impl Worker {
     ) -> StoreResult<T> {
         let (reply, answer) = oneshot::channel();
         let call = Call { work, result: Err(StoreError::Unavailable(String::new())), reply };
-        self.0.send(Message::Job(Box::new(call))).await.map_err(|_| closed())?;
-        answer.await.map_err(|_| closed())?
+        self.0.send(Message::Job(Box::new(call))).await.map_err(|_| StoreError::closed())?;
+        answer.await.map_err(|_| StoreError::closed())?
     }
 
     pub async fn close(&self) {

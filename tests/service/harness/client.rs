@@ -175,6 +175,17 @@ impl Client {
         self.ok(ExportGameRequest { game_id: table.id.clone() }).await.record
     }
 
+    pub async fn count_listed(&self) -> usize {
+        let (mut count, mut page_token) = (0, String::new());
+        loop {
+            let page = self.ok(ListGamesRequest { page_token, ..default() }).await;
+            (count, page_token) = (count + page.games.len(), page.next_page_token);
+            if page_token.is_empty() {
+                return count;
+            }
+        }
+    }
+
     /// The newest games, as the store lists them and as they are read.
     async fn all_games(&self) -> Vec<(GameSummary, GetGameResponse)> {
         let mut games = Vec::new();

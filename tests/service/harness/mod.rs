@@ -4,6 +4,7 @@ mod access;
 mod client;
 mod events;
 mod messages;
+mod postgres;
 mod reasons;
 mod server;
 mod table;
@@ -17,10 +18,11 @@ mod pb {
 use std::time::Duration;
 
 pub use access::{add_key, keys_command, make_certificate};
-pub use client::Client;
+pub use client::{Call, Client};
 pub use events::{outline, watch};
 pub use messages::*;
 pub use pb::*;
+pub use postgres::{Database, Postgres};
 pub use reasons::*;
 pub use server::{Launch, Server};
 pub use table::Table;

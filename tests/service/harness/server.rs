@@ -96,13 +96,27 @@ impl Launch {
         self.folder().join("stderr.log")
     }
 
-    fn spawn(&self) -> Process {
+    /// Runs any command in the same surroundings, without the flags. Returns its stdout, or its stderr if it fails.
+    pub async fn run(&self, arguments: &[&str]) -> Result<String, String> {
+        let mut command = tokio::process::Command::from(self.command());
+        let output = patiently(command.args(arguments).kill_on_drop(true).output()).await.unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+    }
+
+    fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_chain-reaction"));
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CHAIN_REACTION_")) {
             command.env_remove(name);
         }
         command.env_remove("RUST_LOG").env_remove("XDG_DATA_HOME").env("HOME", self.folder());
-        command.envs(self.variables.clone()).current_dir(self.folder()).arg("serve");
+        command.envs(self.variables.clone()).current_dir(self.folder());
+        command
+    }
+
+    fn spawn(&self) -> Process {
+        let mut command = self.command();
+        command.arg("serve");
         for (name, value) in &self.flags {
             command.arg(name).arg(value);
         }

@@ -64,10 +64,12 @@ class ClientBase(Generic[G]):
         seats: Iterable[Seat] = (),
         labels: Mapping[str, str] | None = None,
         clock: Clock | None = None,
+        unlisted: bool = False,
     ) -> G:
         """Creates a game on a board, a preset, or a `start` position or notation: by default 9x6, for two.
 
-        `topology` and `holes` need `rows` and `cols`. Without `seats`, every seat is yours.
+        `topology` and `holes` need `rows` and `cols`. Without `seats`, every seat is yours. An `unlisted` game is left
+        out of `list_games`.
         """
         board = _encode.board(rows, cols, topology, holes)
         has_board = rows is not None or cols is not None or board.ByteSize() > 0
@@ -80,6 +82,7 @@ class ClientBase(Generic[G]):
             seats=map(_encode.seat, seats),
             labels=labels,
             clock=_encode.clock(clock),
+            unlisted=unlisted,
             request_id=str(uuid4()),
         )
         created = await self._connection.call(request, pb.NewGameResponse)
@@ -101,9 +104,9 @@ class ClientBase(Generic[G]):
         return self._game_type(self._connection, found.game, host_token, seat_tokens or {}, {})
 
     @operation
-    async def import_game(self, record: str) -> G:
+    async def import_game(self, record: str, *, unlisted: bool = False) -> G:
         """Creates a game from the text that `Game.export` gives. Every seat is yours."""
-        request = pb.ImportGameRequest(record=record, request_id=str(uuid4()))
+        request = pb.ImportGameRequest(record=record, unlisted=unlisted, request_id=str(uuid4()))
         return self._hosted(await self._connection.call(request, pb.ImportGameResponse), ())
 
     @streaming

@@ -57,6 +57,7 @@ def game_state(message: game_pb2.Game) -> GameState:
         last_sequence=message.last_sequence,
         clock=clock(message.clock) if message.HasField("clock") else None,
         time_left=_seconds(message.time_left_ms),
+        unlisted=message.unlisted,
     )
 
 

@@ -85,6 +85,7 @@ class GameState(_GameFacts):
     clock: Clock | None = None
     time_left: tuple[float, ...] = ()
     """Each player's seconds when this state was read; empty without a clock."""
+    unlisted: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -326,6 +326,12 @@ class TooManyStreamsError(ResourceExhaustedError):
     reason = "TOO_MANY_STREAMS"
 
 
+class TooManyGamesError(ResourceExhaustedError):
+    """The server holds as many unfinished games as it may."""
+
+    reason = "TOO_MANY_GAMES"
+
+
 class TooManyTournamentsError(ResourceExhaustedError):
     """The server is playing as many tournaments as it may."""
 

@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class NewGameRequest(_message.Message):
-    __slots__ = ("board", "players", "start", "clock", "request_id", "preset", "notation", "seats", "labels")
+    __slots__ = ("board", "players", "start", "clock", "request_id", "preset", "notation", "seats", "labels", "unlisted")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +26,7 @@ class NewGameRequest(_message.Message):
     NOTATION_FIELD_NUMBER: _ClassVar[int]
     SEATS_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
+    UNLISTED_FIELD_NUMBER: _ClassVar[int]
     board: _position_pb2.Board
     players: int
     start: _position_pb2.Position
@@ -35,7 +36,8 @@ class NewGameRequest(_message.Message):
     notation: str
     seats: _containers.RepeatedCompositeFieldContainer[_game_pb2.Seat]
     labels: _containers.ScalarMap[str, str]
-    def __init__(self, board: _Optional[_Union[_position_pb2.Board, _Mapping]] = ..., players: _Optional[int] = ..., start: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., clock: _Optional[_Union[_game_pb2.Clock, _Mapping]] = ..., request_id: _Optional[str] = ..., preset: _Optional[str] = ..., notation: _Optional[str] = ..., seats: _Optional[_Iterable[_Union[_game_pb2.Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    unlisted: bool
+    def __init__(self, board: _Optional[_Union[_position_pb2.Board, _Mapping]] = ..., players: _Optional[int] = ..., start: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., clock: _Optional[_Union[_game_pb2.Clock, _Mapping]] = ..., request_id: _Optional[str] = ..., preset: _Optional[str] = ..., notation: _Optional[str] = ..., seats: _Optional[_Iterable[_Union[_game_pb2.Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., unlisted: bool = ...) -> None: ...
 
 class NewGameResponse(_message.Message):
     __slots__ = ("game", "host_token", "seat_tokens", "join_codes")
@@ -261,12 +263,14 @@ class ExportGameResponse(_message.Message):
     def __init__(self, record: _Optional[str] = ...) -> None: ...
 
 class ImportGameRequest(_message.Message):
-    __slots__ = ("record", "request_id")
+    __slots__ = ("record", "request_id", "unlisted")
     RECORD_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    UNLISTED_FIELD_NUMBER: _ClassVar[int]
     record: str
     request_id: str
-    def __init__(self, record: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+    unlisted: bool
+    def __init__(self, record: _Optional[str] = ..., request_id: _Optional[str] = ..., unlisted: bool = ...) -> None: ...
 
 class ImportGameResponse(_message.Message):
     __slots__ = ("game", "host_token", "seat_tokens")
