@@ -20,16 +20,16 @@ const fn habits(depth: u32, nodes: u64, choices: usize, error: Score) -> Habits 
 }
 
 const LADDER: [Habits; 10] = [
-    habits(1, 64, 64, 40),
-    habits(1, 64, 16, 10),
-    habits(1, 100, 6, 4),
-    habits(2, 400, 4, 2),
-    habits(3, 1200, 2, 1),
-    habits(Limits::MAX_DEPTH, 4000, 1, 0),
-    habits(Limits::MAX_DEPTH, 16_000, 1, 0),
-    habits(Limits::MAX_DEPTH, 64_000, 1, 0),
-    habits(Limits::MAX_DEPTH, 256_000, 1, 0),
-    habits(Limits::MAX_DEPTH, 1_024_000, 1, 0),
+    habits(1, 64, 64, 120),
+    habits(1, 64, 32, 25),
+    habits(1, 100, 12, 9),
+    habits(2, 300, 6, 5),
+    habits(4, 1200, 2, 2),
+    habits(Limits::MAX_DEPTH, 3000, 1, 0),
+    habits(Limits::MAX_DEPTH, 10_000, 1, 0),
+    habits(Limits::MAX_DEPTH, 35_000, 1, 0),
+    habits(Limits::MAX_DEPTH, 120_000, 1, 0),
+    habits(Limits::MAX_DEPTH, 400_000, 1, 0),
 ];
 
 /// A loss looks no worse than this, so the lowest levels can overlook one.
