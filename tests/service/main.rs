@@ -12,6 +12,7 @@ mod cascades;
 mod clocks;
 mod commands;
 mod deleting;
+mod deploy;
 mod engine_seats;
 mod engine_service;
 mod format;
