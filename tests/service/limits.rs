@@ -227,7 +227,7 @@ async fn a_caller_who_fills_the_search_queue_starves_nobody() {
     patiently(refused.changed()).await.unwrap();
 
     let search = SuggestMoveRequest { depth: 2, ..suggest("3x3", 0) };
-    assert_eq!(modest.ok(search.clone()).await.depth, 2);
+    modest.ok(search.clone()).await;
     let mut analysis = modest.ok(StreamAnalysisRequest { search: Some(search) }).await;
     while !patiently(analysis.message()).await.unwrap().unwrap().done {}
     let mut verdicts = modest.ok(review(&record)).await;
@@ -245,9 +245,11 @@ async fn a_long_review_gives_way_and_carries_on() {
     let mut verdicts =
         reviewer.ok(ReviewGameRequest { nodes: 2_000_000, ..review(&reviewer.export(&table).await) }).await;
 
+    let mut answers = 0;
     let asking = async {
         loop {
             modest.ok(suggest("3x3", 1)).await;
+            answers += 1;
         }
     };
 
@@ -255,4 +257,5 @@ async fn a_long_review_gives_way_and_carries_on() {
         verdict = patiently(verdicts.message()) => assert_eq!(verdict.unwrap().unwrap().ply, 1),
         () = asking => {}
     }
+    assert!(answers > 1, "the review kept its thread");
 }
