@@ -113,7 +113,9 @@ impl From<Error> for Status {
             Error::TournamentRefused(OrganiserRefusal::Over) => Reason::TOURNAMENT_OVER,
             Error::TooManyStreams { .. } => Reason::TOO_MANY_STREAMS,
             Error::TooManyTournaments { .. } => Reason::TOO_MANY_TOURNAMENTS,
-            Error::TooManyGames { .. } => Reason::TOO_MANY_GAMES,
+            Error::TooManyGames { limit } => {
+                return Reason::TOO_MANY_GAMES.past_limit("max-live-games", *limit as usize, error.to_string(), None);
+            }
             Error::AnalysisForbidden => Reason::ANALYSIS_FORBIDDEN,
             Error::ShuttingDown => Reason::SHUTTING_DOWN,
             Error::Refused(refusal) => refusal_reason(refusal),

@@ -5,6 +5,8 @@
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use tokio::sync::MutexGuard;
+
 use super::{Error, Result, Service};
 
 const RECOUNT_INTERVAL: Duration = Duration::from_secs(60);
@@ -38,14 +40,24 @@ impl Drop for Place<'_> {
 }
 
 impl Service {
-    pub(super) async fn admit_game(&self) -> Result<Place<'_>> {
-        let (census, limit) = (&self.census, self.config.games.max_live);
+    /// Counts the store if that is due. Nobody else counts or admits a game while the guard is held.
+    async fn fresh_census(&self) -> Result<MutexGuard<'_, Option<Instant>>> {
         let interval = if self.is_replica() { RECOUNT_INTERVAL_FOR_A_REPLICA } else { RECOUNT_INTERVAL };
-        let mut counted = census.counted.lock().await;
+        let mut counted = self.census.counted.lock().await;
         if counted.is_none_or(|counted| counted.elapsed() >= interval) {
-            census.live.store(self.store.count_unfinished().await?.cast_signed(), Relaxed);
+            self.census.live.store(self.store.count_unfinished().await?.cast_signed(), Relaxed);
             *counted = Some(Instant::now());
         }
+        Ok(counted)
+    }
+
+    pub async fn live_games(&self) -> Result<i64> {
+        self.fresh_census().await.map(|_| self.census.live.load(Relaxed))
+    }
+
+    pub(super) async fn admit_game(&self) -> Result<Place<'_>> {
+        let (census, limit) = (&self.census, self.config.games.max_live);
+        let _counted = self.fresh_census().await?;
         if census.live.load(Relaxed) >= limit.into() {
             return Err(Error::TooManyGames { limit });
         }

@@ -33,7 +33,7 @@ pub(crate) enum Error {
     TooManyStreams { limit: usize },
     #[error("{limit} tournaments are being played, which is the most: pause one, or wait")]
     TooManyTournaments { limit: usize },
-    #[error("{limit} games are unfinished, which is the most (--max-live-games): finish or delete some, or wait")]
+    #[error("{limit} games are unfinished, which is the most: finish or delete some, or wait")]
     TooManyGames { limit: u32 },
     #[error("a tournament that forbids suggestions, analysis and engine seats is being played: try again after it")]
     AnalysisForbidden,

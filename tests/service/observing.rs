@@ -39,7 +39,7 @@ async fn calls_games_and_streams_are_counted() {
     let stream = server.ok(watch(&table)).await;
     assert_refused(server.call(watch(&table)).await, TOO_MANY_STREAMS);
     let streams = "streams{method=GameService/StreamEvents}";
-    expect(&server, &[(streams, 1), ("connections", 1), ("games_in_memory", 1), ("games_finished_total", 0)]).await;
+    expect(&server, &[(streams, 1), ("connections", 1), ("games_in_memory", 1), ("games_live", 1)]).await;
 
     server.play(&table, &SHORTEST_GAME).await;
     assert_refused(server.call(table.host_move((0, 0))).await, GAME_OVER);
@@ -53,10 +53,23 @@ async fn calls_games_and_streams_are_counted() {
         ("commit_seconds_count", 4),
         ("games_created_total", 1),
         ("games_finished_total", 1),
+        ("games_live", 0),
         ("games_in_memory", 0),
         (streams, 0),
     ];
     expect(&server, &expected).await;
+}
+
+#[tokio::test]
+async fn live_games_are_counted_from_the_store_after_a_restart() {
+    let server = Launch::on_disk().flag("--max-live-games", "1").start().await;
+    server.create(default()).await;
+
+    let server = server.kill().flag("--metrics-listen", "127.0.0.1:0").start().await;
+
+    expect(&server, &[("games_live", 1), ("games_created_total", 0)]).await;
+    server.refuses_naming(game("2x2"), TOO_MANY_GAMES, "--max-live-games").await;
+    expect(&server, &[("limit_refusals_total{limit=max-live-games}", 1)]).await;
 }
 
 #[tokio::test]

@@ -31,14 +31,8 @@ pub(super) struct Arguments {
     #[arg(long, env = "CHAIN_REACTION_METRICS_LISTEN", value_name = "HOST:PORT")]
     metrics_listen: Option<String>,
     /// How the log on stderr is written
-    #[arg(
-        long,
-        env = "CHAIN_REACTION_LOG_FORMAT",
-        value_name = "FORMAT",
-        value_enum,
-        ignore_case = true,
-        default_value_t
-    )]
+    #[arg(long, env = "CHAIN_REACTION_LOG_FORMAT", value_name = "FORMAT", default_value_t)]
+    #[arg(value_enum, ignore_case = true)]
     log_format: LogFormat,
     /// How long an event stream stays silent before a heartbeat
     #[arg(long, env = "CHAIN_REACTION_HEARTBEAT_MS", value_name = "MS", default_value_t = 15_000)]
@@ -86,7 +80,9 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     if max_connections < arguments.limits.max_connections {
         tracing::warn!("the limit on open files leaves room for {max_connections} connections: raise it (ulimit -Hn)");
     }
-    metrics.map(tokio::spawn);
+    if let Some(listener) = metrics {
+        tokio::spawn(metrics::serve(listener, service.clone()));
+    }
     let _ = writeln!(stdout(), "listening on {}\nkeeping games in {whereabouts}", listener.socket.local_addr()?);
     crate::grpc::serve(vec![listener], access, service, shutdown).await
 }
@@ -139,12 +135,12 @@ mod tests {
 
     #[test]
     fn every_flag_is_also_a_variable_and_is_in_the_manual() {
-        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/operating.md")).unwrap();
+        let manual = [include_str!("../../../docs/operating.md"), include_str!("../../../docs/storage.md")].concat();
         for flag in Arguments::augment_args(clap::Command::new("serve")).get_arguments() {
             let name = flag.get_long().unwrap();
             let variable = format!("CHAIN_REACTION_{}", name.to_uppercase().replace('-', "_"));
             assert_eq!(flag.get_env(), Some(variable.as_ref()), "--{name}");
-            assert!(manual.contains(&format!("`--{name}`")), "--{name} is missing from docs/operating.md");
+            assert!(manual.contains(&format!("`--{name}`")), "--{name} is missing from the manual");
         }
     }
 }
