@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use futures_util::{StreamExt, stream};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::cache::Slot;
 use super::{Error, Result, Service, now_ms, offload};
-use crate::game::GameState;
+use crate::game::{GameId, GameState};
 use crate::search::{Control, Level, Searcher, Stop};
 
 /// Further games wait for the sweep. A place lasts for one move, so that long games cannot keep the others out.
@@ -17,6 +18,8 @@ pub(super) const MAX_GAMES_AT_ONCE: usize = 256;
 pub(super) const MAX_TIMED_GAMES_AT_ONCE: usize = 4096;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 const SWEEP_PAGE: u32 = 1024;
+/// On a replica each costs a query, which they then share.
+const SWEPT_AT_ONCE: usize = 32;
 /// Up to this level a move takes less time than handing it to a search thread would.
 const LAST_QUICK_LEVEL: u32 = 2;
 /// The time for a seat whose clock cannot wait until a thread is free.
@@ -59,20 +62,25 @@ impl Service {
             loop {
                 let page = self.store.engine_turns(after, SWEEP_PAGE).await.unwrap_or_default();
                 after = page.last().filter(|_| page.len() == SWEEP_PAGE as usize).map(|(key, _)| *key);
-                for (_, id) in page {
-                    let Ok(permit) = self.engine_games.clone().acquire_owned().await else { return };
-                    match self.open(&id).await {
-                        Ok(slot) if self.turn_to_play(&slot).is_some() => self.start_engine(slot, permit),
-                        Ok(_) => {}
-                        Err(error) => tracing::warn!(game = %id, %error, "cannot load a game that is due"),
-                    }
-                }
+                stream::iter(page).for_each_concurrent(SWEPT_AT_ONCE, |(_, id)| self.take_up(id)).await;
                 if after.is_none() {
                     tokio::time::sleep(SWEEP_INTERVAL).await;
                 }
             }
         };
         self.stopping.run_until_cancelled(sweeping).await;
+    }
+
+    async fn take_up(self: &Arc<Self>, id: GameId) {
+        if self.cache.find(&id).is_some_and(|slot| slot.engine_is_playing.load(Ordering::SeqCst)) {
+            return;
+        }
+        let Ok(permit) = self.engine_games.clone().acquire_owned().await else { return };
+        match self.open(&id).await {
+            Ok(slot) if self.turn_to_play(&slot).is_some() => self.start_engine(slot, permit),
+            Ok(_) => {}
+            Err(error) => tracing::warn!(game = %id, %error, "cannot load a game that is due"),
+        }
     }
 
     fn start_engine(self: &Arc<Self>, slot: Arc<Slot>, permit: OwnedSemaphorePermit) {
