@@ -9,6 +9,7 @@ mod error;
 mod log;
 mod offload;
 mod pool;
+mod reading;
 mod replicas;
 mod retention;
 mod search_queue;

@@ -19,7 +19,7 @@ async fn wait_until(server: &Server, status: ServingStatus) {
 #[ignore = "needs PostgreSQL: use tests/run"]
 async fn calls_and_readiness_fail_and_then_recover_by_themselves() {
     let postgres = Postgres::new().await;
-    let launch = || postgres.database.launch().variable("RUST_LOG", "chain_reaction=trace").start();
+    let launch = || postgres.database.launch().variable("RUST_LOG", "debug").start();
     let (one, other) = tokio::join!(launch(), launch());
     let table = one.create(game("3x3")).await;
     one.play(&table, &[(0, 0)]).await;
