@@ -54,7 +54,7 @@ impl Recipe {
     pub fn built_in(kind: Kind) -> Vec<Self> {
         let stages: &[_] = match kind {
             Kind::Duel => &[(1800, 120), (900, 200)],
-            Kind::Melee => &[(150, 100)],
+            Kind::Melee => &[(600, 40)],
             Kind::Hex => &[(200, 80)],
         };
         (1..).zip(stages).map(|(seed, &(rounds, nodes))| Self { kind, rounds, nodes, seed }).collect()
