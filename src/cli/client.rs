@@ -100,6 +100,10 @@ impl Connection {
         }
     }
 
+    pub fn channel(&self) -> Channel {
+        self.0.clone()
+    }
+
     pub fn games(&self) -> GameServiceClient<Channel> {
         GameServiceClient::new(self.0.clone())
     }

@@ -9,7 +9,7 @@ use super::pb::stream_events_response::Item;
 use super::render::EventOptions;
 use super::status::invalid_field;
 use super::{Limits, Reply, parse, pb, render, reply, searching};
-use crate::game::{Controller, JoinCode, Move, Plan, check_name};
+use crate::game::{JoinCode, Move, Plan, check_name};
 use crate::service::{Error, Question, Service, Update, Watcher, offload_text};
 
 pub(super) struct GameApi(pub Arc<Service>, pub Limits);
@@ -17,15 +17,11 @@ pub(super) struct GameApi(pub Arc<Service>, pub Limits);
 #[tonic::async_trait]
 impl GameService for GameApi {
     async fn new_game(&self, request: Request<pb::NewGameRequest>) -> Reply<pb::NewGameResponse> {
-        let request = request.into_inner();
+        let (caller, request) = (caller(&request), request.into_inner());
         let request_id = parse::request_id(&request.request_id)?;
         let plan = parse::plan(request)?;
         self.1.check_game(&plan)?;
-        // An engine seat would answer for any position, as a suggestion does.
-        if plan.seats.iter().any(|seat| matches!(seat.controller, Controller::Engine(_))) {
-            self.0.check_analysis_allowed().await?;
-        }
-        let (state, credentials) = self.0.create_game(plan, Vec::new(), request_id).await?;
+        let (state, credentials) = self.0.create_game(caller, plan, Vec::new(), request_id).await?;
         let join_codes = credentials.join_codes.iter().map(|code| code.as_ref().map(JoinCode::spelled));
         reply(pb::NewGameResponse {
             game: render::game(&state),
@@ -40,7 +36,7 @@ impl GameService for GameApi {
         let (token, cell) = (parse::token(&request.token), parse::cell(request.cell));
         if let (Err(_), Ok(id)) = (&cell, parse::game_id(&request.game_id)) {
             // The malformed request is the error to report, whatever else is wrong.
-            let _ = self.0.note_illegal_move(&id, token).await;
+            let _ = Box::pin(self.0.note_illegal_move(&id, token)).await;
         }
         let command = Move {
             token,
@@ -118,12 +114,12 @@ impl GameService for GameApi {
     }
 
     async fn import_game(&self, request: Request<pb::ImportGameRequest>) -> Reply<pb::ImportGameResponse> {
-        let request = request.into_inner();
+        let (caller, request) = (caller(&request), request.into_inner());
         let request_id = parse::request_id(&request.request_id)?;
         let (plan, steps) = offload_text(request.record, parse::imported_game).await??;
         self.1.check_game(&plan)?;
         let plan = Plan { unlisted: request.unlisted, ..plan };
-        let (state, credentials) = self.0.create_game(plan, steps, request_id).await?;
+        let (state, credentials) = self.0.create_game(caller, plan, steps, request_id).await?;
         reply(pb::ImportGameResponse {
             game: render::game(&state),
             host_token: credentials.host_token,

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use lru::LruCache;
 use tokio::sync::watch;
 
-use super::{Error, Result};
+use super::{Caller, Error, Result};
 use crate::game::{Game, GameId};
 use crate::metrics::{Counted, METRICS};
 use crate::store::GameKey;
@@ -30,6 +30,8 @@ pub(super) struct Slot {
     /// Held to change `content`, from the decision to the commit.
     pub writing: Arc<tokio::sync::Mutex<()>>,
     pub engine_is_playing: AtomicBool,
+    /// Known only to the server that created the game, and only while the game stays in its memory.
+    pub creator: OnceLock<Caller>,
     /// A write failed, and may have landed all the same.
     pub in_doubt: AtomicBool,
     /// The game's latest change was made by this server, and not by another replica.
@@ -102,6 +104,7 @@ impl Cache {
                 content: watch::Sender::new(None),
                 writing: Arc::default(),
                 engine_is_playing: AtomicBool::new(false),
+                creator: OnceLock::new(),
                 in_doubt: AtomicBool::new(false),
                 was_changed_here: AtomicBool::new(false),
                 index: Arc::downgrade(&self.index),

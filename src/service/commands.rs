@@ -24,7 +24,7 @@ impl Service {
         let token = request.token;
         let played = self.commit(self.open_to_commit(id).await?, move |game| game.decide_move(&request)).await;
         if matches!(played, Err(Error::Refused(Refusal::Illegal(_)))) {
-            self.note_illegal_move(id, token).await?;
+            Box::pin(self.note_illegal_move(id, token)).await?;
         }
         played
     }
@@ -57,7 +57,7 @@ impl Service {
     }
 
     pub async fn delete(self: &Arc<Self>, id: &GameId, token: Option<Digest>) -> Result<()> {
-        self.exclusively(self.open(id).await?, |service, slot| async move {
+        self.exclusively(self.open(id).await?, move |service, slot| async move {
             let key = slot.read(|key, game| game.require_host(token).map(|()| key))??;
             service.store.delete(key).await?;
             if slot.read(|_, game| game.state().position.winner().is_none())? {

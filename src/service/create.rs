@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering;
 
 use super::cache::{Loaded, Slot};
 use super::log::state_after;
-use super::{Error, Result, Service, now_ms, offload};
+use super::{Caller, Error, Result, Service, now_ms, offload};
 use crate::engine::Step;
-use crate::game::{Credentials, Game, GameState, Plan, Secret, Setup};
+use crate::game::{Controller, Credentials, Game, GameState, Plan, Secret, Setup};
 use crate::metrics::METRICS;
 use crate::store::NewGame;
 
@@ -20,17 +20,23 @@ impl Service {
     /// Creates a game with `steps` already played, or gives a retry its first answer.
     pub async fn create_game(
         self: &Arc<Self>,
+        caller: Caller,
         plan: Plan,
         steps: Vec<Step>,
         request_id: Option<Secret>,
     ) -> Result<(GameState, Credentials)> {
         let secret = secret_for(request_id);
-        self.exclusively(self.cache.slot(&secret.game_id()), |service, slot| async move {
+        self.exclusively(self.cache.slot(&secret.game_id()), move |service, slot| async move {
             // Look first, so that a retry is answered even while the store takes no writes.
             if request_id.is_some() && (service.is_replica() || !slot.is_loaded()) {
                 service.catch_up_with_store(&slot).await?;
             }
             if !slot.is_loaded() {
+                // An engine seat would answer for any position, as a suggestion does.
+                if plan.seats.iter().any(|seat| matches!(seat.controller, Controller::Engine(_))) {
+                    service.check_analysis_allowed().await?;
+                }
+                let _ = slot.creator.set(caller);
                 match service.insert(&slot, secret, plan.clone(), steps.clone()).await? {
                     Some(created) => return Ok(created),
                     None => service.reload(&slot).await?,

@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::cache::Slot;
-use super::{Error, Result, Service, now_ms, offload};
+use super::{Caller, Error, Result, Service, now_ms, offload};
 use crate::game::{GameId, GameState};
 use crate::search::{Control, Level, Searcher, Stop};
 
@@ -31,12 +31,20 @@ fn engine_turn(slot: &Slot) -> Option<(GameState, Level)> {
     slot.read(|_, game| game.state().engine_to_move().map(|level| (game.state().clone(), level))).ok()?
 }
 
+/// Whose share of the threads a game's engine seats come out of. Games of no known creator, such as a tournament's, have
+/// one share for those on a clock and one for the rest.
+fn sponsor(slot: &Slot, state: &GameState) -> Caller {
+    slot.creator.get().copied().unwrap_or(Caller(u64::MAX - u64::from(state.clocks.is_some())))
+}
+
 impl Service {
     /// Starts playing if it is the server's turn.
     pub(super) fn wake_engine(self: &Arc<Self>, slot: &Arc<Slot>) {
         let Some(state) = self.turn_to_play(slot) else { return };
         let places = if state.clocks.is_some() { &self.timed_engine_games } else { &self.engine_games };
-        if let Ok(permit) = places.clone().try_acquire_owned() {
+        let permit = places.clone().try_acquire_owned().ok();
+        // One caller's games may hold every place, and the first game of another must not wait for those.
+        if permit.is_some() || slot.creator.get().is_some_and(|&creator| self.engine_queue.is_busy_without(creator)) {
             self.start_engine(slot.clone(), permit);
         }
     }
@@ -77,13 +85,13 @@ impl Service {
         }
         let Ok(permit) = self.engine_games.clone().acquire_owned().await else { return };
         match self.open(&id).await {
-            Ok(slot) if self.turn_to_play(&slot).is_some() => self.start_engine(slot, permit),
+            Ok(slot) if self.turn_to_play(&slot).is_some() => self.start_engine(slot, Some(permit)),
             Ok(_) => {}
             Err(error) => tracing::warn!(game = %id, %error, "cannot load a game that is due"),
         }
     }
 
-    fn start_engine(self: &Arc<Self>, slot: Arc<Slot>, permit: OwnedSemaphorePermit) {
+    fn start_engine(self: &Arc<Self>, slot: Arc<Slot>, permit: Option<OwnedSemaphorePermit>) {
         if slot.engine_is_playing.swap(true, Ordering::SeqCst) {
             return;
         }
@@ -106,6 +114,7 @@ impl Service {
             let (salt, sequence) = (state.setup.salt, state.last_sequence);
             // Games differ from one another, and a restart changes nothing.
             let seed = salt.wrapping_add(sequence.into());
+            let sponsor = sponsor(slot, &state);
             let GameState { position, clocks, .. } = self.as_of_now(state).await;
             let board = position.board().clone();
             let choose = move |searcher: &mut Searcher, stop: Stop<'_>| {
@@ -114,7 +123,7 @@ impl Service {
             let cell = if level.number() <= LAST_QUICK_LEVEL {
                 offload(&board, move || choose(&mut Searcher::small(), &|| false)).await??
             } else {
-                self.think(clocks.map(|clocks| clocks.thinking_ms()), choose).await??
+                self.think(sponsor, clocks.map(|clocks| clocks.thinking_ms()), choose).await??
             };
             self.commit(slot.clone(), move |game| game.decide_engine_move(salt, sequence, cell)).await?;
         }
@@ -124,22 +133,26 @@ impl Service {
     /// Runs `choose` with a stop signal. The wait for a thread counts against `time_ms`, as it does on the clock.
     async fn think<T: Send + 'static>(
         &self,
+        sponsor: Caller,
         time_ms: Option<u32>,
         choose: impl FnOnce(&mut Searcher, Stop<'_>) -> T + Send + 'static,
     ) -> Result<T> {
-        let Some(time_ms) = time_ms else { return self.engine_seats.reserve(1).await?.run(choose).await };
-        let end = Instant::now() + Duration::from_millis(time_ms.into());
-        match tokio::time::timeout_at(end.into(), self.engine_seats.reserve(1)).await {
-            Ok(thread) => {
-                thread?.run(move |searcher, abandoned| choose(searcher, &|| Instant::now() >= end || abandoned())).await
-            }
-            Err(_) => {
-                let glance = move || {
-                    let end = Instant::now() + GLANCE;
-                    choose(&mut Searcher::small(), &|| Instant::now() >= end)
-                };
-                offload::run(false, glance).await
-            }
-        }
+        let end = time_ms.map(|time_ms| Instant::now() + Duration::from_millis(time_ms.into()));
+        let mut ticket = self.engine_queue.join(sponsor, 1)?;
+        let Some(threads) = ticket.threads_by(end).await? else {
+            drop(ticket);
+            let glance = move || {
+                let end = Instant::now() + GLANCE;
+                choose(&mut Searcher::small(), &|| Instant::now() >= end)
+            };
+            return offload::run(false, glance).await;
+        };
+        let at_most = self.config.max_search_time;
+        let search = move |searcher: &mut Searcher, abandoned: Stop<'_>| {
+            let began = Instant::now();
+            let end = end.map_or(began + at_most, |end| end.min(began + at_most));
+            choose(searcher, &|| Instant::now() >= end || abandoned() || ticket.must_give_way(began))
+        };
+        self.engine_seats.reserve(threads).await?.run(search).await
     }
 }

@@ -1,11 +1,13 @@
 //! The one path by which a game is added to.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use tracing::Instrument;
+use futures_util::FutureExt;
 
 use super::cache::{Loaded, Slot};
+use super::finish::Finish;
 use super::{Error, Result, Service, now_ms, offload};
 use crate::game::{Action, Decision, Entry, Game, GameState};
 use crate::metrics::{METRICS, timed};
@@ -32,28 +34,32 @@ impl Service {
         self.wake_engine(slot);
     }
 
-    /// Runs `write` alone on a game, in a task of its own. A cancelled call drops its handler, and that must not
-    /// come between a commit and telling the watchers.
+    /// Runs `write` alone on a game, and to its end. A cancelled call drops its handler, and that must not come between
+    /// a commit and telling the watchers.
     pub(super) async fn exclusively<T, F>(
         self: &Arc<Self>,
         slot: Arc<Slot>,
-        write: impl FnOnce(Arc<Self>, Arc<Slot>) -> F,
+        write: impl FnOnce(Arc<Self>, Arc<Slot>) -> F + Send + 'static,
     ) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let writing = slot.writing.clone().lock_owned().await;
-        let (write, service) = (write(self.clone(), slot.clone()), self.clone());
-        let task = async move {
+        let service = self.clone();
+        Finish::new(async move {
             let _writing = writing;
-            let result = write.await;
+            // A panic must not take the timekeeper or a director with it.
+            let result = AssertUnwindSafe(write(service.clone(), slot.clone()))
+                .catch_unwind()
+                .await
+                .unwrap_or(Err(Error::Crashed));
             if matches!(result, Err(Error::Store(StoreError::Unavailable(_)))) {
                 service.doubt(slot);
             }
             result
-        };
-        tokio::spawn(task.in_current_span()).await?
+        })
+        .await
     }
 
     /// Does what `decide` says, and returns the state to answer with. A flag that has fallen is entered first, by the
@@ -65,7 +71,8 @@ impl Service {
         slot: Arc<Slot>,
         decide: impl Fn(&Game) -> Result<Decision, E> + Send + Sync + 'static,
     ) -> Result<GameState> {
-        self.exclusively(slot, |service, slot| async move {
+        self.exclusively(slot, move |service, slot| async move {
+            // The rare steps are boxed, because every move pays for copying this future.
             let mut is_current = !service.is_replica();
             loop {
                 let (key, state) = slot.read(|key, game| (key, game.state().clone()))?;
@@ -75,15 +82,17 @@ impl Service {
                 let is_excused = service.is_replica() && state.engine_to_move().is_some();
                 let is_late = !is_excused && state.flag_ms().is_some_and(|flag_ms| Some(flag_ms) <= clock_ms);
                 let action = match state.on_turn() {
-                    Some(player) if is_late => Action::Forfeit(player, service.reason_for_flag(&state).await?),
+                    Some(player) if is_late => {
+                        Action::Forfeit(player, Box::pin(service.reason_for_flag(&state)).await?)
+                    }
                     _ => match slot.read(|_, game| decide(game).map_err(Into::into))? {
                         Ok(Decision::Append(action)) => action,
                         _ if !is_current => {
-                            service.catch_up_with_store(&slot).await?;
+                            Box::pin(service.catch_up_with_store(&slot)).await?;
                             is_current = true;
                             continue;
                         }
-                        Ok(Decision::Done { length }) => return state_after(&slot, length).await,
+                        Ok(Decision::Done { length }) => return Box::pin(state_after(&slot, length)).await,
                         Err(refusal) => return Err(refusal),
                     },
                 };
@@ -92,7 +101,7 @@ impl Service {
                     Some(_) if is_late => {}
                     Some(state) => return Ok(state),
                     // Another replica was first, or a write that seemed to fail has landed after all.
-                    None => service.catch_up_with_store(&slot).await?,
+                    None => Box::pin(service.catch_up_with_store(&slot)).await?,
                 }
                 is_current = true;
             }

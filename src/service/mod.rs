@@ -6,6 +6,7 @@ mod commands;
 mod create;
 mod engine_seats;
 mod error;
+mod finish;
 mod log;
 mod offload;
 mod pool;
@@ -75,6 +76,7 @@ pub(crate) struct Service {
     search_queue: SearchQueue,
     /// Separate, so that long suggestions never hold up a game.
     engine_seats: SearchPool,
+    engine_queue: SearchQueue,
     engine_games: Arc<Semaphore>,
     timed_engine_games: Arc<Semaphore>,
     play_clock: PlayClock,
@@ -91,6 +93,7 @@ impl Service {
             suggestions: SearchPool::new("suggest", config.search_threads)?,
             search_queue: SearchQueue::new(config.search_threads, config.search_queue, config.search_slice),
             engine_seats: SearchPool::new("engine-seat", config.search_threads)?,
+            engine_queue: SearchQueue::for_engine_seats(config.search_threads, config.search_slice),
             engine_games: Arc::new(Semaphore::new(engine_seats::MAX_GAMES_AT_ONCE)),
             timed_engine_games: Arc::new(Semaphore::new(engine_seats::MAX_TIMED_GAMES_AT_ONCE)),
             play_clock: PlayClock::default(),

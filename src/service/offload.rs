@@ -34,7 +34,7 @@ pub(crate) async fn offload_batch<T: Send + 'static>(work: impl FnOnce() -> T + 
 }
 
 pub(super) async fn run<T: Send + 'static>(inline: bool, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    if inline { Ok(work()) } else { run_on(&THREADS, work).await }
+    if inline { Ok(work()) } else { Box::pin(run_on(&THREADS, work)).await }
 }
 
 async fn run_on<T: Send + 'static>(

@@ -22,8 +22,8 @@ impl Service {
     /// Like [`Self::open`] for a caller of [`Self::commit`], which finds out for itself if a replica is behind.
     pub(super) async fn open_to_commit(self: &Arc<Self>, id: &GameId) -> Result<Arc<Slot>> {
         let slot = self.cache.slot(id);
-        if !(self.is_replica() && slot.is_loaded()) {
-            self.refresh(&slot).await?;
+        if !slot.is_loaded() || slot.in_doubt.load(Ordering::SeqCst) {
+            Box::pin(self.refresh(&slot)).await?;
         }
         Ok(slot)
     }

@@ -29,6 +29,8 @@ struct State {
     /// The caller who was served last is at the end.
     lines: Vec<Line>,
     next_id: u64,
+    /// The metrics are about callers' own searches.
+    is_metered: bool,
 }
 
 /// One caller's searches, oldest first.
@@ -61,8 +63,21 @@ pub(super) struct Ticket {
 
 impl SearchQueue {
     pub fn new(threads: usize, room: usize, slice: Duration) -> Self {
-        let state = State { idle_threads: threads, room, lines: Vec::new(), next_id: 0 };
+        let state = State { idle_threads: threads, room, lines: Vec::new(), next_id: 0, is_metered: true };
         Self { state: Arc::new(Mutex::new(state)), slice }
+    }
+
+    /// It refuses nothing, because engine seats limit for themselves how many wait.
+    pub fn for_engine_seats(threads: usize, slice: Duration) -> Self {
+        let queue = Self::new(threads, usize::MAX, slice);
+        lock(&queue.state).is_metered = false;
+        queue
+    }
+
+    /// Whether others have searches here, and this caller has none.
+    pub fn is_busy_without(&self, caller: Caller) -> bool {
+        let state = lock(&self.state);
+        !state.lines.is_empty() && state.line_of(caller).is_none()
     }
 
     /// Whether [`Self::join`] would succeed now.
@@ -133,16 +148,27 @@ impl State {
             self.lines[at].running.push(Running { id, threads, is_giving_way: false });
             let _ = start.send(threads);
         }
-        METRICS.searches_waiting.set(self.waiting() as i64);
-        METRICS.searches_running.set(self.lines.iter().map(|line| line.running.len() as i64).sum());
+        if self.is_metered {
+            METRICS.searches_waiting.set(self.waiting() as i64);
+            METRICS.searches_running.set(self.lines.iter().map(|line| line.running.len() as i64).sum());
+        }
     }
 }
 
 impl Ticket {
     /// Waits for the search's turn, and says how many threads it has. Fails if it loses its place.
     pub async fn threads(&mut self) -> Result<usize> {
-        let started = timed(&METRICS.search_wait_seconds, &mut self.start).await;
+        let (is_metered, start) = (lock(&self.state).is_metered, &mut self.start);
+        let started = if is_metered { timed(&METRICS.search_wait_seconds, start).await } else { start.await };
         started.map_err(|_| Error::SearchQueueFull { limit: lock(&self.state).room })
+    }
+
+    /// Like [`Self::threads`], but `None` if the deadline comes first.
+    pub async fn threads_by(&mut self, deadline: Option<Instant>) -> Result<Option<usize>> {
+        match deadline {
+            Some(instant) => tokio::time::timeout_at(instant.into(), self.threads()).await.ok().transpose(),
+            None => self.threads().await.map(Some),
+        }
     }
 
     /// Whether the search, which began at this time, should stop for somebody else. Once true, it stays true.
@@ -156,8 +182,9 @@ impl Ticket {
         let relieved = state.lines.iter().flat_map(|line| &line.running).filter(|search| search.is_giving_way).count();
         let is_wanted =
             starved > relieved && state.lines.iter().all(|line| line.threads() <= state.lines[at].threads());
+        let is_metered = state.is_metered;
         let Some(search) = state.lines[at].running.iter_mut().find(|search| search.id == self.id) else { return false };
-        if is_wanted && !std::mem::replace(&mut search.is_giving_way, true) {
+        if is_wanted && !std::mem::replace(&mut search.is_giving_way, true) && is_metered {
             METRICS.searches_cut_short.inc();
         }
         search.is_giving_way

@@ -64,11 +64,7 @@ impl Service {
     pub async fn suggest(&self, caller: Caller, question: Question) -> Result<Suggestion> {
         question.position.running()?;
         let mut ticket = self.search_queue.join(caller, question.effort.threads())?;
-        let threads = match question.answer_by {
-            Some(instant) => tokio::time::timeout_at(instant.into(), ticket.threads()).await.ok(),
-            None => Some(ticket.threads().await),
-        };
-        let Some(threads) = threads.transpose()? else {
+        let Some(threads) = ticket.threads_by(question.answer_by).await? else {
             let question = Question { answer_by: None, ..question.on_threads(1) };
             return offload::run(false, move || question.answer(&mut Searcher::small(), GLANCE, &|| false)).await?;
         };

@@ -219,3 +219,20 @@ fn keys_that_are_added_at_the_same_time_all_stay() {
 
     assert_eq!(listed(&folder).unwrap().lines().count(), 12);
 }
+
+#[tokio::test]
+async fn one_callers_engine_seats_cannot_keep_out_anothers() {
+    let launch = Launch::in_memory().flag("--search-threads", "1").flag("--search-slice-ms", "10");
+    let (launch, [greedy, modest]) = launch.with_keys(["play", "play"]);
+    let server = launch.start().await;
+    let (greedy, modest) = (server.with_key(&greedy), server.with_key(&modest));
+    let engines = |board, level| NewGameRequest { seats: vec![Seat { level, ..default() }; 2], ..game(board) };
+    // More than there are places for, and each move takes seconds.
+    for _ in 0..260 {
+        greedy.create(engines("64x64", 10)).await;
+    }
+
+    let table = modest.create(engines("2x3", 3)).await;
+
+    assert!(matches!(modest.events(&table).await.pop().unwrap().kind, Some(event::Kind::GameEnded(_))));
+}

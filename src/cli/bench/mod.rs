@@ -1,4 +1,5 @@
 mod baseline;
+mod brief_move;
 mod child_server;
 mod contestant;
 mod history;

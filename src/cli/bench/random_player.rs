@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 
+use super::brief_move::{self, BriefGame};
 use crate::cli::client::{Connection, Refused};
 use crate::engine::Position;
 use crate::grpc::pb;
@@ -11,10 +12,16 @@ use crate::grpc::pb;
 pub(super) struct RandomPlayer {
     pub connection: Connection,
     start: String,
+    cols: u32,
     rng: fastrand::Rng,
-    /// The game in progress, and its host token.
-    playing: Option<(pb::Game, String)>,
+    playing: Option<Playing>,
     pub finished_games: u64,
+}
+
+struct Playing {
+    game_id: String,
+    token: String,
+    game: BriefGame,
 }
 
 /// Creates a game that says where it came from, and returns it with its host token.
@@ -28,52 +35,50 @@ pub(super) async fn new_game(connection: &Connection, notation: String) -> anyho
 impl RandomPlayer {
     pub fn new(connection: Connection, start: &Position, seed: u64) -> Self {
         let rng = fastrand::Rng::with_seed(seed);
-        Self { connection, start: start.to_string(), rng, playing: None, finished_games: 0 }
+        Self { connection, start: start.to_string(), cols: start.board().cols(), rng, playing: None, finished_games: 0 }
     }
 
-    async fn take_game(&mut self) -> anyhow::Result<(pb::Game, String)> {
-        match self.playing.take() {
-            Some(playing) => Ok(playing),
-            None => new_game(&self.connection, self.start.clone()).await,
+    async fn take_game(&mut self) -> anyhow::Result<Playing> {
+        if let Some(playing) = self.playing.take() {
+            return Ok(playing);
         }
+        let (game, token) = Box::pin(new_game(&self.connection, self.start.clone())).await?;
+        let brief = BriefGame { ply: game.ply(), last_sequence: game.last_sequence, legal_moves: game.legal_moves };
+        Ok(Playing { game_id: game.id, token, game: brief })
     }
 
-    /// The game that the next move will be in.
-    pub async fn game(&mut self) -> anyhow::Result<&pb::Game> {
+    /// The game that the next move will be in, and its id.
+    pub async fn game(&mut self) -> anyhow::Result<(&BriefGame, &str)> {
         let playing = self.take_game().await?;
-        Ok(&self.playing.insert(playing).0)
+        let playing = self.playing.insert(playing);
+        Ok((&playing.game, &playing.game_id))
     }
 
     /// Makes one move, in a new game if need be, and returns how long the move took.
     pub async fn play(&mut self) -> anyhow::Result<Duration> {
-        let (game, token) = self.take_game().await?;
-        let cols = game.position.as_ref().and_then(|position| position.board.as_ref()).context("no board")?.cols;
+        let Playing { game_id, token, game } = self.take_game().await?;
         let index = *self.rng.choice(&game.legal_moves).context("a running game has no legal move")?;
-        let (cell, ply) = (pb::Cell { row: Some(index / cols), col: Some(index % cols) }, game.ply());
+        let (cell, ply) = (Some(pb::Cell { row: Some(index / self.cols), col: Some(index % self.cols) }), game.ply);
         let request =
-            pb::MoveRequest { game_id: game.id, token: token.clone(), cell: Some(cell), ply: Some(ply), player: None };
+            pb::MoveRequest { game_id: game_id.clone(), token: token.clone(), cell, ply: Some(ply), player: None };
 
         let began = Instant::now();
-        let answer = self.connection.games().r#move(request).await.map_err(Refused)?;
+        let game = brief_move::play(&self.connection, request).await.map_err(Refused)?;
         let latency = began.elapsed();
 
-        let game = answer.into_inner().game.context("Move answered without a game")?;
-        ensure!(game.ply() == ply + 1, "the move at ply {ply} led to ply {}", game.ply());
-        match game.status() {
-            pb::GameStatus::Finished => self.finished_games += 1,
-            _ => self.playing = Some((game, token)),
+        ensure!(game.ply == ply + 1, "the move at ply {ply} led to ply {}", game.ply);
+        if game.legal_moves.is_empty() {
+            self.finished_games += 1;
+        } else {
+            self.playing = Some(Playing { game_id, token, game });
         }
         Ok(latency)
     }
 
     /// Deletes the game in progress, which would otherwise count as live for ever.
     pub async fn leave(&mut self) -> anyhow::Result<()> {
-        if let Some((game, token)) = self.playing.take() {
-            self.connection
-                .games()
-                .delete_game(pb::DeleteGameRequest { game_id: game.id, token })
-                .await
-                .map_err(Refused)?;
+        if let Some(Playing { game_id, token, .. }) = self.playing.take() {
+            self.connection.games().delete_game(pb::DeleteGameRequest { game_id, token }).await.map_err(Refused)?;
         }
         Ok(())
     }

@@ -45,11 +45,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         let watcher = connect(&arguments.watch_server).await?;
         let mut stream = None;
         for _ in 0..arguments.moves {
-            let game = player.game().await?;
+            let (game, game_id) = player.game().await?;
             let next = game.last_sequence + 1;
             let events = match &mut stream {
-                Some(events) if game.ply() > 0 => events,
-                stream => stream.insert(watch(&watcher, game).await?),
+                Some(events) if game.ply > 0 => events,
+                stream => stream.insert(watch(&watcher, game_id, game.last_sequence).await?),
             };
             let sent = Instant::now();
             let (latency, delay) =
@@ -71,11 +71,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-async fn watch(watcher: &Connection, game: &pb::Game) -> Result<Events> {
-    let request = pb::StreamEventsRequest { game_id: game.id.clone(), ..Default::default() };
+async fn watch(watcher: &Connection, game_id: &str, last_sequence: u32) -> Result<Events> {
+    let request = pb::StreamEventsRequest { game_id: game_id.into(), ..Default::default() };
     let events = watcher.games().stream_events(request).await.map_err(Refused);
     let mut events = events.context("cannot watch the game: do both servers use one database?")?.into_inner();
-    wait_for(&mut events, game.last_sequence).await?;
+    wait_for(&mut events, last_sequence).await?;
     Ok(events)
 }
 
