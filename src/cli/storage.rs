@@ -31,8 +31,11 @@ pub(super) struct Arguments {
     keep_abandoned: Option<Duration>,
 }
 
-/// Somebody may well write 0 and mean "never", so that is refused.
+/// Somebody may well write 0 and mean "never", or 6m and mean months, so those are refused.
 fn period(text: &str) -> Result<Duration, &'static str> {
+    if text.split(|letter: char| !letter.is_alphabetic()).any(|unit| unit.eq_ignore_ascii_case("m")) {
+        return Err("m could be minutes or months: write 30min or 90d");
+    }
     let period = humantime::parse_duration(text).ok().filter(|period| *period >= Duration::from_secs(1));
     period.ok_or("give a second or more, such as 12h or 90d, or leave the flag out to keep games for ever")
 }

@@ -54,11 +54,13 @@ async fn retention_does_the_same_on_postgres() {
 }
 
 #[tokio::test]
-async fn a_retention_of_nothing_is_refused() {
+async fn a_retention_that_may_not_be_meant_is_refused() {
     for period in ["0", "0s", "soon"] {
         let said = Launch::bare().run(&["serve", "--keep-finished", period]).await.unwrap_err();
         assert!(said.contains("leave the flag out"), "{said}");
     }
+    let said = Launch::bare().run(&["serve", "--keep-finished", "6m"]).await.unwrap_err();
+    assert!(said.contains("minutes or months"), "{said}");
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! Telling an author what their bot gets wrong, by playing it against a greedy opponent.
 
 use std::io::{Write, stdout};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
@@ -79,7 +80,7 @@ fn greedy_move(position: &Position, random: &mut fastrand::Rng) -> Cell {
 }
 
 struct Trial<'a> {
-    pool: &'a Pool,
+    pool: &'a Arc<Pool>,
     protocol: Protocol,
     move_ms: u32,
     slowest: Duration,

@@ -30,7 +30,7 @@ impl Process {
     pub fn start(program: &Program, log: &Log) -> Result<Self, Fault> {
         let mut command = Command::new(&program.path);
         command.args(&program.arguments).current_dir(&program.folder);
-        command.env_remove(TOKEN_VARIABLE).env_remove(API_KEY_VARIABLE);
+        command.env_remove(TOKEN_VARIABLE).env_remove(API_KEY_VARIABLE).env_remove("CHAIN_REACTION_DB");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         tie_to_us(&mut command);
         let mut child = command.spawn().map_err(Fault::CannotStart)?;

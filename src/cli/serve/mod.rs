@@ -89,7 +89,10 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
 
 /// For a server inside another command: as if `serve` had been given no flags.
 pub(super) fn default_config() -> anyhow::Result<(Config, Limits)> {
-    let matches = Arguments::augment_args(clap::Command::new("serve")).try_get_matches_from(["serve"])?;
+    // Variables that are set for `serve` are not meant for it, and some would delete games.
+    let matches = Arguments::augment_args(clap::Command::new("serve"))
+        .mut_args(|flag| flag.env(None))
+        .try_get_matches_from(["serve"])?;
     let arguments = Arguments::from_arg_matches(&matches)?;
     Ok((config(&arguments), arguments.limits))
 }

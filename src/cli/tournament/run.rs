@@ -53,7 +53,8 @@ type Pools = Vec<Option<Arc<Pool>>>;
 pub(super) async fn run(arguments: Arguments) -> Result<()> {
     let mut interrupt = std::pin::pin!(shutdown_signal()?);
     let TournamentFile { plan, programs } = TournamentFile::read(&arguments.file)?;
-    arguments.outputs.check()?;
+    let db = arguments.whereabouts.db(&arguments.file);
+    arguments.outputs.check(&[&arguments.file, &db, &super::venue::key_path(&db)])?;
     let logs = arguments.logs.clone().unwrap_or_else(|| arguments.file.with_extension("logs"));
     // Before the server, which sets the clocks of any unfinished games going again.
     let pools = tokio::select! {
@@ -95,13 +96,20 @@ async fn start_programs(plan: &Plan, programs: Vec<Option<Program>>, logs: &Path
     }
     let most = plan.bot_concurrency.min(plan.concurrency) as usize;
     let usual = (plan.concurrency as usize * plan.players()).div_ceil(plan.entrants.len()).min(most);
+    // A bot that would spend much of this on starting gets all its processes ahead of play.
+    let first_move_time = Duration::from_millis(plan.clock.initial_ms.max(plan.clock.move_ms).into());
     let start = async |(at, program): (usize, Option<Program>)| {
         let Some(program) = program else { return Ok(None) };
         let name = &plan.entrants[at].name;
         let path = logs.join(log_name(at, name));
         let pool = Pool::new(program, Log::open(path.clone())?, most);
         // One broken bot is no reason to keep the others waiting: it loses its games.
-        if let Err(fault) = pool.warm_up(usual).await {
+        let warm_up = async {
+            let began = Instant::now();
+            pool.warm_up(usual).await?;
+            if began.elapsed() > first_move_time / 4 { pool.warm_up(most).await } else { Ok(()) }
+        };
+        if let Err(fault) = warm_up.await {
             pool.log.note(format_args!("the bot {fault}"));
             say!("warning: {name} {fault}; see {}, or try `chain-reaction bot check`", path.display());
         }
@@ -138,8 +146,11 @@ async fn play(
             }
             (Some(_), None) => bail!("the name {:?} is taken on this server: choose another for your bot", bot.name),
             (None, token) => {
-                let token = token.unwrap_or("its owner's".into());
-                say!("{} dials in at {}; its token is {token}", bot.name, organiser.venue.address);
+                let (name, address) = (&bot.name, &organiser.venue.address);
+                match token {
+                    Some(token) => say!("{name} dials in at {address}; its token is {token}"),
+                    None => say!("warning: {name} is registered already: whoever did that plays it, at {address}"),
+                }
                 remote.push(bot.name.clone());
             }
         }

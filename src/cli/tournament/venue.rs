@@ -30,7 +30,7 @@ pub(in crate::cli) struct Whereabouts {
 }
 
 impl Whereabouts {
-    fn db(&self, file: &Path) -> PathBuf {
+    pub(super) fn db(&self, file: &Path) -> PathBuf {
         self.db.clone().unwrap_or_else(|| file.with_extension("db"))
     }
 
@@ -57,6 +57,12 @@ impl Whereabouts {
     }
 }
 
+pub(super) fn key_path(db: &Path) -> PathBuf {
+    let mut path = db.as_os_str().to_owned();
+    path.push("-key");
+    path.into()
+}
+
 pub(in crate::cli) struct Venue {
     pub connection: Connection,
     pub address: String,
@@ -80,9 +86,7 @@ impl Venue {
         let key = if db.as_os_str() == "memory" {
             Key::random()
         } else {
-            let mut path = db.canonicalize()?.into_os_string();
-            path.push("-key");
-            Key::read_or_create(path.as_ref())?
+            Key::read_or_create(&key_path(&db.canonicalize()?))?
         };
         let address = format!("{}{}", if public.tls.is_some() { "https://" } else { "" }, public.socket.local_addr()?);
         let (own_address, stop) = (own.socket.local_addr()?.to_string(), CancellationToken::new());

@@ -120,3 +120,13 @@ async fn a_remote_program_dials_in_with_the_token_that_the_organiser_is_shown() 
 
     assert_eq!(tally(&serde_json::from_str(&organiser.succeeds().await).unwrap(), "guest"), (4, 0));
 }
+
+#[tokio::test]
+async fn a_bot_that_starts_more_slowly_than_its_clock_runs_plays_again_after_a_crash() {
+    let slow = "command = ['sh', '-c', 'sleep 1.5; exec sh lines.sh \"[ -e crashed ] || { touch crashed; exit 3; }\"']";
+    let folder = Folder::with(file("games = 12\nconcurrency = 1\nclock = '1s/move'", &[("slow", slow)]));
+
+    let (games, forfeits) = tally(&folder.results(&[]).await, "slow");
+
+    assert!(games == 12 && (1..12).contains(&forfeits), "{forfeits}");
+}

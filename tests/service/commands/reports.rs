@@ -51,3 +51,11 @@ async fn the_ladder_spans_the_tournaments_of_a_database() {
 
     assert!(ladder.contains("mine         4") && ladder.contains("level 1      4"), "{ladder}");
 }
+
+#[tokio::test]
+async fn a_report_never_overwrites_what_the_tournament_needs() {
+    let folder = Folder::with(file("", &[("other", "level = 1")]));
+    for needed in ["t.db", "./t.toml", "t.db-key"] {
+        folder.start_tournament(&["--csv", needed]).fails_with("would overwrite").await;
+    }
+}

@@ -13,9 +13,10 @@ from chainreaction.errors import LocalServerError
 _READY = "listening on "
 _START_SECONDS = 30
 _STOP_SECONDS = 10
-# These may be set for a public server on the same machine, and would shut our caller out.
+# These may be set for a public server on the same machine, and would shut our caller out or delete their games.
 _NOT_INHERITED = {
-    f"CHAIN_REACTION_{name}" for name in ("KEYS", "ANONYMOUS_ROLE", "TLS_CERT", "TLS_KEY", "METRICS_LISTEN")
+    f"CHAIN_REACTION_{name}"
+    for name in ("KEYS", "ANONYMOUS_ROLE", "TLS_CERT", "TLS_KEY", "METRICS_LISTEN", "KEEP_FINISHED", "KEEP_ABANDONED")
 }
 
 

@@ -38,8 +38,11 @@ pub(super) struct Outputs {
 
 impl Outputs {
     /// So that a mistyped folder shows before the games, not after them.
-    pub fn check(&self) -> Result<()> {
+    pub fn check(&self, precious: &[&Path]) -> Result<()> {
+        let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
         for path in self.csv.iter().chain(&self.html) {
+            let is_precious = precious.iter().any(|precious| resolved(precious) == resolved(path));
+            ensure!(!is_precious, "a report would overwrite {}, which the tournament needs", path.display());
             let has_folder = std::path::absolute(path)?.parent().is_some_and(Path::is_dir);
             ensure!(
                 has_folder && !path.is_dir(),
