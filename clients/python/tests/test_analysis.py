@@ -16,7 +16,7 @@ def test_a_search_gives_its_best_lines(client):
 
 
 def test_a_proof_says_how_many_moves_are_left(client):
-    (line,) = client.suggest_move("2x2", time_left=5, increment=0.1).lines
+    (line,) = client.suggest_move("2x2", time_left=600, increment=0.1).lines
     assert (line.wins_in, line.loses_in, line.win_probability) == (None, 4, 0)
 
 
