@@ -87,6 +87,8 @@ impl<'a> Control<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Line {
     score: Score,
+    /// With three or more players: what the network makes of the position before the move.
+    melee_estimate: Option<Score>,
     /// The move, and the play that is expected to follow.
     pub moves: Vec<Cell>,
 }
@@ -97,7 +99,10 @@ impl Line {
     }
 
     pub fn win_probability(&self) -> f32 {
-        score::win_probability(self.score)
+        match self.melee_estimate {
+            None => score::calibrated_for_duel(self.score),
+            Some(estimate) => score::calibrated_for_melee(self.score, estimate),
+        }
     }
 
     /// The proven number of moves, by all players and this one included, until the player has won (positive) or is

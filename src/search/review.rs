@@ -1,5 +1,6 @@
 //! Judging the moves of a game.
 
+use super::score::SEARCH_SHARE_IN_MELEE;
 use super::{Control, Limits, Line, Searcher, Stop};
 use crate::engine::{Cell, IllegalMove, Player, Position, Record, Step};
 
@@ -53,7 +54,8 @@ pub(crate) struct Verdict {
 
 impl Verdict {
     pub fn is_blunder(&self) -> bool {
-        self.better.as_ref().is_some_and(|better| better.win_probability() - self.played.win_probability() >= BLUNDER)
+        let least = if self.played.melee_estimate.is_some() { BLUNDER * SEARCH_SHARE_IN_MELEE } else { BLUNDER };
+        self.better.as_ref().is_some_and(|better| better.win_probability() - self.played.win_probability() >= least)
     }
 }
 

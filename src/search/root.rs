@@ -77,6 +77,7 @@ impl Task for Deepen<'_, '_> {
             state: state.clone(),
             limits,
             moves: Vec::new(),
+            estimate: 0,
             scored: 1,
             depth: 0,
         };
@@ -112,6 +113,8 @@ struct Root<'a, L, C> {
     limits: &'a Limits,
     /// Best first.
     moves: Vec<RootMove>,
+    /// The network's, before any search.
+    estimate: Score,
     /// How many of them have a score of their own.
     scored: usize,
     /// Of the last iteration that finished.
@@ -124,6 +127,7 @@ impl<L: Layout, C: Cpu> Root<'_, L, C> {
         let (tree, state) = (&mut self.tree, &self.state);
         let sight = Sight::new(state, state.mover);
         let score = tree.evaluate(state, &sight);
+        self.estimate = score;
         let only = self.limits.only.and_then(|cell| self.position.board().index(cell));
         let moves = state.legal_moves(tree.geometry).filter(|&index| only.is_none_or(|only| only == index));
         self.moves = moves.map(|index| RootMove { index, score }).collect();
@@ -208,6 +212,7 @@ impl<L: Layout, C: Cpu> Root<'_, L, C> {
     fn analysis(&self) -> Analysis {
         let line = |candidate: &RootMove| Line {
             score: candidate.score,
+            melee_estimate: (self.position.players_left() > 2).then_some(self.estimate),
             moves: self
                 .expected_line(candidate)
                 .into_iter()

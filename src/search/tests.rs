@@ -202,3 +202,13 @@ fn training_learns_and_does_not_depend_on_the_number_of_threads() {
     };
     assert!(train(1) == train(3));
 }
+
+#[test]
+fn among_three_a_loss_that_needs_the_others_to_conspire_leaves_a_chance() {
+    let positions = random_games(&["3x3 players=3"; 20], &mut Rng::with_seed(8));
+    let crowded = positions.iter().filter(|position| position.players_left() == 3);
+    let lines = crowded.flat_map(|position| search(position, nodes(2000)).lines);
+    let chances: Vec<_> =
+        lines.filter(|line| line.score <= -score::PROVEN).map(|line| line.win_probability()).collect();
+    assert!(chances.len() > 20 && chances.iter().all(|&chance| 0.0 < chance && chance < 0.7), "{chances:?}");
+}

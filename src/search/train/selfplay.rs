@@ -53,7 +53,8 @@ pub(super) fn play(
         let mut turn = position.specialise(Look { evaluator: &mut evaluator, board, players, rng });
         if position.players_left() == 2 {
             // Between two players the search knows better. Among more it is too gloomy to learn from.
-            let chance = |player| if player == mover { best.win_probability() } else { 1.0 - best.win_probability() };
+            let chance =
+                |player| if player == mover { win_probability(best.score) } else { 1.0 - win_probability(best.score) };
             position
                 .players()
                 .filter(|&player| position.is_in(player))
