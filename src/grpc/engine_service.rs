@@ -3,6 +3,7 @@ use tonic::Request;
 use super::pb::engine_service_server::EngineService;
 use super::pb::{apply_move_request, describe_position_request, list_children_request};
 use super::{Limits, Reply, batch, parse, pb, render, reply};
+use crate::Preset;
 use crate::service::{Error, offload, offload_batch};
 
 pub(super) struct EngineApi(pub Limits);
@@ -62,5 +63,10 @@ impl EngineService for EngineApi {
     async fn apply_moves(&self, request: Request<pb::ApplyMovesRequest>) -> Reply<pb::ApplyMovesResponse> {
         let max_positions = self.0.max_batch_positions;
         reply(offload_batch(move || batch::apply_moves(request.into_inner(), max_positions)).await??)
+    }
+
+    async fn list_presets(&self, _: Request<pb::ListPresetsRequest>) -> Reply<pb::ListPresetsResponse> {
+        let preset = |it: &Preset| pb::Preset { name: it.name().into(), board: Some(render::board(&it.board())) };
+        reply(pb::ListPresetsResponse { presets: Preset::ALL.iter().map(preset).collect() })
     }
 }

@@ -39,6 +39,7 @@ const METHODS: &[Method] = &[
     // A viewer needs these two to step through a game.
     call("chainreaction.v1.EngineService/ApplyMove", Watch),
     call("chainreaction.v1.EngineService/DescribePosition", Watch),
+    call("chainreaction.v1.EngineService/ListPresets", Watch),
     call("chainreaction.v1.EngineService/ListChildren", Play),
     bulk(call("chainreaction.v1.EngineService/ApplyMoves", Play)),
     stream("chainreaction.v1.AnalysisService/StreamAnalysis", Play),

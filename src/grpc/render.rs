@@ -14,7 +14,7 @@ pub(super) fn cell(cell: Cell) -> pb::Cell {
     pb::Cell { row: Some(cell.row.into()), col: Some(cell.col.into()) }
 }
 
-fn board(board: &Board) -> pb::Board {
+pub(super) fn board(board: &Board) -> pb::Board {
     let topology = match board.topology() {
         Topology::Grid => pb::Topology::Grid,
         Topology::Hex => pb::Topology::Hex,

@@ -79,3 +79,16 @@ async fn a_batch_plays_one_move_in_each_position() {
     assert_eq!((after.squares, after.to_move), ([[0, 0, 0, 0x01], [0, 0x01, 0x01, 0x11]].concat(), vec![2, 2]));
     assert_eq!((applied.winners, applied.legal_moves), (vec![0, 0], vec![0b0111, 0b1001]));
 }
+
+#[tokio::test]
+async fn each_listed_preset_starts_its_board_and_the_first_is_the_default() {
+    let server = Server::in_memory().await;
+    let board_of = async |request: NewGameRequest| server.ok(request).await.game.unwrap().position.unwrap().board;
+
+    let presets = server.ok(ListPresetsRequest {}).await.presets;
+
+    assert_eq!((presets.len(), &presets[0].board), (5, &board_of(default()).await));
+    for Preset { name, board } in presets {
+        assert_eq!(board_of(NewGameRequest { preset: name, ..default() }).await, board);
+    }
+}

@@ -8,8 +8,8 @@ use tonic_health::pb::health_client::HealthClient;
 
 use crate::harness::*;
 
-const MAY_WATCH: &str = "GetGame ListGames ExportGame StreamEvents ApplyMove DescribePosition GetBot ListBots \
-    GetTournament ListTournaments ListPairings ListTournamentGames GetStandings StreamTournament";
+const MAY_WATCH: &str = "GetGame ListGames ExportGame StreamEvents ApplyMove DescribePosition ListPresets GetBot \
+    ListBots GetTournament ListTournaments ListPairings ListTournamentGames GetStandings StreamTournament";
 const MUST_ORGANISE: &str = "CreateTournament StartTournament PauseTournament ResumeTournament CancelTournament";
 
 /// The path and the name of every RPC of the contract.

@@ -76,6 +76,7 @@ calls! {
     EngineServiceClient.apply_move(ApplyMoveRequest) -> ApplyMoveResponse;
     EngineServiceClient.describe_position(DescribePositionRequest) -> DescribePositionResponse;
     EngineServiceClient.list_children(ListChildrenRequest) -> ListChildrenResponse;
+    EngineServiceClient.list_presets(ListPresetsRequest) -> ListPresetsResponse;
     EngineServiceClient.apply_moves(ApplyMovesRequest) -> ApplyMovesResponse;
     AnalysisServiceClient.stream_analysis(StreamAnalysisRequest) -> tonic::Streaming<StreamAnalysisResponse>;
     AnalysisServiceClient.review_game(ReviewGameRequest) -> tonic::Streaming<ReviewGameResponse>;

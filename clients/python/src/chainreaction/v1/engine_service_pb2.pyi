@@ -113,3 +113,21 @@ class ApplyMovesResponse(_message.Message):
     winners: bytes
     legal_moves: bytes
     def __init__(self, positions: _Optional[_Union[PackedPositions, _Mapping]] = ..., winners: _Optional[bytes] = ..., legal_moves: _Optional[bytes] = ...) -> None: ...
+
+class ListPresetsRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListPresetsResponse(_message.Message):
+    __slots__ = ("presets",)
+    PRESETS_FIELD_NUMBER: _ClassVar[int]
+    presets: _containers.RepeatedCompositeFieldContainer[Preset]
+    def __init__(self, presets: _Optional[_Iterable[_Union[Preset, _Mapping]]] = ...) -> None: ...
+
+class Preset(_message.Message):
+    __slots__ = ("name", "board")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    board: _position_pb2.Board
+    def __init__(self, name: _Optional[str] = ..., board: _Optional[_Union[_position_pb2.Board, _Mapping]] = ...) -> None: ...

@@ -35,6 +35,11 @@ class EngineServiceStub(object):
                 request_serializer=chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesRequest.SerializeToString,
                 response_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesResponse.FromString,
                 )
+        self.ListPresets = channel.unary_unary(
+                '/chainreaction.v1.EngineService/ListPresets',
+                request_serializer=chainreaction_dot_v1_dot_engine__service__pb2.ListPresetsRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.ListPresetsResponse.FromString,
+                )
 
 
 class EngineServiceServicer(object):
@@ -69,6 +74,13 @@ class EngineServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListPresets(self, request, context):
+        """Lists the named boards that NewGame and notation take.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EngineServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -91,6 +103,11 @@ def add_EngineServiceServicer_to_server(servicer, server):
                     servicer.ApplyMoves,
                     request_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesRequest.FromString,
                     response_serializer=chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesResponse.SerializeToString,
+            ),
+            'ListPresets': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPresets,
+                    request_deserializer=chainreaction_dot_v1_dot_engine__service__pb2.ListPresetsRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_engine__service__pb2.ListPresetsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -168,5 +185,22 @@ class EngineService(object):
         return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.EngineService/ApplyMoves',
             chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesRequest.SerializeToString,
             chainreaction_dot_v1_dot_engine__service__pb2.ApplyMovesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListPresets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.EngineService/ListPresets',
+            chainreaction_dot_v1_dot_engine__service__pb2.ListPresetsRequest.SerializeToString,
+            chainreaction_dot_v1_dot_engine__service__pb2.ListPresetsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
