@@ -15,10 +15,14 @@ use tonic_health::pb::health_client::HealthClient;
 use tonic_types::StatusExt;
 
 use super::input::read_file;
+use super::printable::printable;
+use crate::grpc::pb::engine_service_client::EngineServiceClient;
 use crate::grpc::pb::game_service_client::GameServiceClient;
 use crate::grpc::pb::tournament_service_client::TournamentServiceClient;
 
 pub(super) const API_KEY_VARIABLE: &str = "CHAIN_REACTION_API_KEY";
+pub(super) const SERVER_VARIABLE: &str = "CHAIN_REACTION_SERVER";
+pub(super) const DEFAULT_SERVER: &str = "127.0.0.1:50051";
 pub(super) const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A stream has no deadline, so only pings can tell a quiet one from a dead connection.
@@ -28,7 +32,7 @@ const KEEPALIVE: Duration = Duration::from_secs(20);
 #[derive(clap::Args)]
 pub(super) struct Server {
     /// The server's address; https://HOST:PORT for TLS
-    #[arg(long, env = "CHAIN_REACTION_SERVER", value_name = "HOST:PORT", default_value = "127.0.0.1:50051")]
+    #[arg(long, env = SERVER_VARIABLE, value_name = "HOST:PORT", default_value = DEFAULT_SERVER)]
     pub server: String,
     #[command(flatten)]
     credentials: Credentials,
@@ -104,6 +108,10 @@ impl Connection {
         self.0.clone()
     }
 
+    pub fn engine(&self) -> EngineServiceClient<Channel> {
+        EngineServiceClient::new(self.0.clone())
+    }
+
     pub fn games(&self) -> GameServiceClient<Channel> {
         GameServiceClient::new(self.0.clone())
     }
@@ -153,7 +161,7 @@ fn explain(address: &str, error: tonic::transport::Error) -> anyhow::Error {
 
 /// A refusal, which prints as the server's message.
 #[derive(Debug, thiserror::Error)]
-#[error("{}", .0.message())]
+#[error("{}", printable(.0.message()))]
 pub(super) struct Refused(pub Status);
 
 impl Refused {

@@ -4,15 +4,25 @@ mod analyze;
 mod bench;
 mod bot;
 mod client;
+mod completions;
 mod db;
+mod games;
 mod input;
+mod kept_seats;
 mod keys;
+mod link;
 mod perft;
+mod play;
+mod printable;
+mod record_file;
+mod route;
 mod serve;
 mod solve;
 mod storage;
+mod terminal;
 mod tournament;
 mod train;
+mod watch;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -29,6 +39,13 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play in this terminal: against the engine, with others at this keyboard, or on a server
+    Play(play::Arguments),
+    /// Follow a game on a server as it is played, or replay it
+    Watch(watch::Arguments),
+    /// List, export and import the games of a server
+    #[command(subcommand)]
+    Games(games::Command),
     /// Run the gRPC server
     Serve(serve::Arguments),
     /// Add, list and revoke the API keys of a server
@@ -53,11 +70,16 @@ enum Command {
     /// Measure speed and strength
     #[command(subcommand)]
     Bench(bench::Command),
+    /// Print the script that makes a shell complete these commands
+    Completions(completions::Arguments),
 }
 
 /// Runs the `chain-reaction` command.
 pub fn run() -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::Play(arguments) => play::run(&arguments),
+        Command::Watch(arguments) => watch::run(&arguments),
+        Command::Games(command) => games::run(command),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Keys(command) => keys::run(command),
         Command::Db(command) => db::run(command),
@@ -68,6 +90,7 @@ pub fn run() -> ExitCode {
         Command::Train(arguments) => train::run(&arguments),
         Command::Perft(arguments) => perft::run(&arguments),
         Command::Bench(command) => bench::run(command),
+        Command::Completions(arguments) => completions::run(&arguments),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -96,8 +119,12 @@ struct Start {
 }
 
 impl Start {
-    fn position(&self) -> anyhow::Result<crate::Position> {
+    fn notation(&self) -> String {
         let players = self.players.map(|players| format!(" players={players}")).unwrap_or_default();
-        Ok(format!("{}{players}", self.board).parse()?)
+        format!("{}{players}", self.board)
+    }
+
+    fn position(&self) -> anyhow::Result<crate::Position> {
+        Ok(self.notation().parse()?)
     }
 }

@@ -18,6 +18,7 @@ use super::client::{block_on, call};
 use crate::grpc::pb;
 use file::TournamentFile;
 pub(super) use organiser::Organiser;
+pub(super) use text::clock;
 use venue::Whereabouts;
 pub(super) use venue::{ANY_PORT, Venue};
 

@@ -15,7 +15,7 @@ pub(super) fn milliseconds(text: &str) -> Result<u32, String> {
 }
 
 /// "20s+500ms", "5m" or "500ms/move".
-pub(super) fn clock(text: &str) -> Result<TimeControl, String> {
+pub(in crate::cli) fn clock(text: &str) -> Result<TimeControl, String> {
     let none = TimeControl { initial_ms: 0, increment_ms: 0, move_ms: 0, lag_ms: TimeControl::DEFAULT_LAG_MS };
     let control = match (text.split_once('/'), text.split_once('+')) {
         (Some((time, per)), _) if per.trim().eq_ignore_ascii_case("move") => {

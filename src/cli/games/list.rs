@@ -1,0 +1,150 @@
+//! A server's games as a table, or as JSON.
+
+use std::io::{Write, stdout};
+use std::time::{Duration, UNIX_EPOCH};
+
+use anyhow::Result;
+use prost_types::Timestamp;
+use serde_json::{Value, json};
+
+use crate::cli::client::{Server, call, say};
+use crate::cli::printable::{print_document, printable};
+use crate::cli::terminal::{board_name, seat_name};
+use crate::grpc::pb;
+
+/// The end of the year 9999, which is as far as RFC 3339 goes.
+const LAST_SECOND: u64 = 253_402_300_799;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Status {
+    Waiting,
+    Running,
+    Finished,
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// Only games with this status
+    #[arg(long, ignore_case = true)]
+    status: Option<Status>,
+    /// Only games with this label; may be repeated
+    #[arg(long = "label", value_name = "KEY=VALUE", value_parser = super::label)]
+    labels: Vec<(String, String)>,
+    /// How many games to list, 10000 at most
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    limit: u32,
+    /// Go on from where the list that printed this token stopped
+    #[arg(long, value_name = "TOKEN", allow_hyphen_values = true)]
+    page_token: Option<String>,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    server: Server,
+}
+
+pub(super) async fn run(arguments: Arguments) -> Result<()> {
+    let pb::ListGamesResponse { games, next_page_token } = fetch(&arguments).await?;
+    let next_page_token = Some(next_page_token).filter(|token| !token.is_empty());
+    if arguments.json {
+        let list = json!({ "games": games.iter().map(object).collect::<Vec<_>>(), "next_page_token": next_page_token });
+        return Ok(print_document(&format!("{list:#}\n"))?);
+    }
+    if games.is_empty() {
+        say!("No games.");
+        return Ok(());
+    }
+    let heading = ["id", "status", "board", "moves", "updated", "players"].map(String::from);
+    for [id, status, board, moves, updated, players] in [heading].into_iter().chain(games.iter().map(row)) {
+        writeln!(stdout(), "{id:<24}  {status:<8}  {board:<9}  {moves:>5}  {updated:<20}  {players}")?;
+    }
+    if let Some(token) = next_page_token {
+        say!("There are more: raise --limit, or go on with --page-token {}", printable(&token));
+    }
+    Ok(())
+}
+
+/// As many of the server's pages as it takes.
+async fn fetch(arguments: &Arguments) -> Result<pb::ListGamesResponse> {
+    let connection = arguments.server.connect().await?;
+    let status = match arguments.status {
+        None => pb::GameStatus::Unspecified,
+        Some(Status::Waiting) => pb::GameStatus::Waiting,
+        Some(Status::Running) => pb::GameStatus::Running,
+        Some(Status::Finished) => pb::GameStatus::Finished,
+    };
+    let mut request = pb::ListGamesRequest {
+        page_size: arguments.limit,
+        page_token: arguments.page_token.clone().unwrap_or_default(),
+        status: status.into(),
+        labels: arguments.labels.iter().cloned().collect(),
+    };
+    let mut games = Vec::new();
+    loop {
+        let page = call!(connection.games().list_games(request)).await?;
+        request.page_size = request.page_size.saturating_sub(page.games.len() as u32);
+        games.extend(page.games);
+        if request.page_size == 0 || page.next_page_token.is_empty() {
+            return Ok(pb::ListGamesResponse { games, next_page_token: page.next_page_token });
+        }
+        request.page_token = page.next_page_token;
+    }
+}
+
+fn row(game: &pb::GameSummary) -> [String; 6] {
+    let players = (1..).zip(&game.seats).map(|(player, seat)| {
+        let note = match seat.vacant {
+            true => " (vacant)",
+            false if player == game.winner => " (won)",
+            false => "",
+        };
+        seat_name(player, seat) + note
+    });
+    [
+        printable(&game.id),
+        word(game.status().as_str_name()),
+        game.board.as_ref().map(board_name).unwrap_or_default(),
+        game.ply().to_string(),
+        time(game.update_time).unwrap_or_default(),
+        players.collect::<Vec<_>>().join(", "),
+    ]
+}
+
+/// Its keys are promised.
+fn object(game: &pb::GameSummary) -> Value {
+    let seat = |seat: &pb::Seat| {
+        json!({
+            "name": seat.name,
+            "kind": word(seat.kind().as_str_name()),
+            "level": (seat.level != 0).then_some(seat.level),
+            "vacant": seat.vacant,
+            "out_reason": (seat.out_reason != 0).then(|| word(seat.out_reason().as_str_name())),
+        })
+    };
+    let board = |board: &pb::Board| {
+        let holes: Vec<_> = board.holes.iter().map(|hole| [hole.row(), hole.col()]).collect();
+        let topology = if board.topology() == pb::Topology::Hex { "hex" } else { "grid" };
+        json!({ "rows": board.rows, "cols": board.cols, "topology": topology, "holes": holes })
+    };
+    json!({
+        "id": game.id,
+        "status": word(game.status().as_str_name()),
+        "board": game.board.as_ref().map(board),
+        "seats": game.seats.iter().map(seat).collect::<Vec<_>>(),
+        "labels": game.labels,
+        "ply": game.ply(),
+        "winner": (game.winner != 0).then_some(game.winner),
+        "create_time": time(game.create_time),
+        "update_time": time(game.update_time),
+    })
+}
+
+/// `illegal-move` for `OUT_REASON_ILLEGAL_MOVE`: each of these enums has a name of two words.
+fn word(value: &str) -> String {
+    value.split('_').skip(2).collect::<Vec<_>>().join("-").to_lowercase()
+}
+
+fn time(time: Option<Timestamp>) -> Option<String> {
+    let seconds = u64::try_from(time?.seconds).ok()?.min(LAST_SECOND);
+    Some(humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string())
+}
