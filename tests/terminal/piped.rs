@@ -40,11 +40,11 @@ fn the_board_shows_offsets_holes_full_cells_and_the_last_move() {
 
 #[test]
 fn a_bad_move_says_why_and_asks_again() {
-    let input = b"0,3\n9,9\n1,1\nb2\n\x1b[2J\xff\n2,2\n";
+    let input = b"0,3\n9,9\n1,1\n#N/A\n\x1b[2J\xff\n2,2\n";
 
     let stdout = User::new().runs(&hot_seat(&["--board", "4x4 1A..1B/.#../..../...."]), input).stdout;
 
-    let reasons = ["0,3 belongs to # Bob", "off the board", "is a hole", "\"b2\" is not a move", "is not a move"];
+    let reasons = ["0,3 belongs to # Bob", "off the board", "is a hole", "\"#N/A\" is not a move", "is not a move"];
     assert_in_order(
         &stdout,
         &[reasons.map(|reason| [reason, "* Ada to move>"]).as_flattened(), &["Ada: 2,2"]].concat(),

@@ -34,7 +34,7 @@ pub(super) async fn play(arguments: &Arguments, save_to: Option<RecordFile>) -> 
     if ending.is_over {
         seats.forget();
     } else {
-        let clock = if session.game.clock.is_some() { ", and its clocks keep running" } else { "" };
+        let clock = if session.game.clock.is_some() { ", and leaving does not stop its clocks" } else { "" };
         say!("The game stays on the server{clock}.\n{}", seats.how_to_resume());
     }
     ending.result

@@ -7,13 +7,13 @@ use tokio::sync::mpsc;
 
 const MAX_LINE_BYTES: usize = 4096;
 
-/// Closes at the end of the input. Lines are trimmed, and `#` comments are left out.
+/// Closes at the end of the input. Lines are trimmed, and `# comments` are left out.
 pub(super) fn read() -> mpsc::Receiver<Result<String>> {
     let (sender, lines) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut input = stdin().lock();
         while let Some(line) = next_line(&mut input).transpose() {
-            let is_comment = line.as_ref().is_ok_and(|line| line.starts_with('#'));
+            let is_comment = line.as_ref().is_ok_and(|line| line.split_whitespace().next() == Some("#"));
             if !is_comment && sender.blocking_send(line).is_err() {
                 return;
             }

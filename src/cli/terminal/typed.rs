@@ -34,9 +34,10 @@ pub(super) fn command(line: &str) -> Result<Command, String> {
 
 /// `2,3`, with any spaces, commas, semicolons, brackets or quotes, and perhaps a move number as in a record.
 pub(super) fn cell(text: &str) -> Result<Cell, String> {
-    let numbered = text.split_once('.').filter(|(number, _)| number.trim().parse::<u32>().is_ok());
-    let is_separator = |letter: char| letter.is_whitespace() || ",;，()[]\"".contains(letter);
-    let words = numbered.map_or(text, |(_, rest)| rest).split(is_separator).filter(|word| !word.is_empty());
+    let narrow: String = text.chars().map(narrowed).collect();
+    let numbered = narrow.split_once('.').filter(|(number, _)| number.trim().parse::<u32>().is_ok());
+    let is_separator = |letter: char| letter.is_whitespace() || ",;()[]\"".contains(letter);
+    let words = numbered.map_or(&*narrow, |(_, rest)| rest).split(is_separator).filter(|word| !word.is_empty());
     match words.map(str::parse::<u32>).collect::<Vec<_>>()[..] {
         [Ok(row), Ok(col)] => Ok(Cell { row: row as usize, col: col as usize }),
         _ => {
@@ -44,6 +45,11 @@ pub(super) fn cell(text: &str) -> Result<Cell, String> {
             Err(format!("{quoted:?} is not a move: type the row and then the column, such as 0,1"))
         }
     }
+}
+
+/// Input methods for Chinese and Japanese type the full-width forms of digits and commas.
+pub(super) fn narrowed(letter: char) -> char {
+    if ('！'..='～').contains(&letter) { char::from(b'!' + (letter as u32 - '！' as u32) as u8) } else { letter }
 }
 
 pub(super) fn is_yes(line: &str) -> bool {
@@ -56,7 +62,9 @@ mod tests {
 
     #[test]
     fn a_move_is_two_numbers_however_they_are_set_apart() {
-        for text in ["2,13", "2 13", " 2 , 13 ", "(2, 13)", "[2;13]", "2\t13", "02,13,", "7. 2,13", "\"2\",\"13\""] {
+        for text in
+            ["2,13", "2 13", "２，１３", " 2 , 13 ", "(2, 13)", "[2;13]", "2\t13", "02,13,", "7. 2,13", "\"2\",\"13\""]
+        {
             assert_eq!(command(text), Ok(Command::Move(Cell { row: 2, col: 13 })), "{text}");
         }
         for text in ["213", "2.13", "2,1,3", "-2,13", "b3", "2,99999999999", "2,1.5", "1.5,2.5", "resign B"] {

@@ -23,7 +23,7 @@ impl<'a> Screen<'a> {
             (KeyCode::Char('j'), true) => KeyCode::Enter,
             (KeyCode::Char('h'), true) => KeyCode::Backspace,
             (_, true) => return,
-            (KeyCode::Char(letter), _) => KeyCode::Char(letter.to_ascii_lowercase()),
+            (KeyCode::Char(letter), _) => KeyCode::Char(typed::narrowed(letter).to_ascii_lowercase()),
             (code, _) => code,
         };
         self.notice = Default::default();

@@ -11,6 +11,8 @@ use crate::cli::terminal::view::{News, View};
 use crate::cli::terminal::words::{counted, symbol};
 
 pub(super) const WIDTH: usize = 35;
+/// For a symbol without its name.
+const SHORT_WIDTH: usize = 19;
 const MAX_STRIP_LINES: usize = 4;
 
 pub(super) struct Panel<'a> {
@@ -26,12 +28,7 @@ pub(super) struct Panel<'a> {
 impl Panel<'_> {
     /// For beside the board.
     pub fn column(&self, height: usize) -> Vec<Line> {
-        let player = |player| {
-            let standing = self.standing(player);
-            let room = WIDTH.saturating_sub(standing.width() + 1);
-            self.name(player, self.view.title(player)).clipped(room).padded(room + 1).then(standing)
-        };
-        let players = self.view.players().map(player).collect();
+        let players = self.view.players().map(|player| self.entry(player, self.view.title(player), WIDTH)).collect();
         let mut lines = around(players, self.active.map_or(0, |player| player as usize - 1), height);
         let legend =
             Line::of("  ", normal()).and(" * ", faint().reverse()).and(" about to burst  ( ) last move", faint());
@@ -57,16 +54,25 @@ impl Panel<'_> {
         let (mut lines, mut active_line) = (Vec::<Line>::new(), 0);
         let has_few_players = self.view.players().count() <= MAX_STRIP_LINES;
         for player in self.view.players() {
-            let name = if has_few_players { self.view.title(player) } else { symbol(player).into() };
-            let entry = self.name(player, name).clipped(WIDTH / 2 + 2).and(" ", normal()).then(self.standing(player));
-            let entry = entry.padded(if has_few_players { WIDTH + 3 } else { WIDTH / 2 + 3 });
-            let line = lines.pop_if(|line| line.width() + entry.width() <= width).unwrap_or_default();
-            lines.push(line.then(entry));
+            let entry = match has_few_players {
+                true => self.entry(player, self.view.title(player), WIDTH.min(width)),
+                false => self.entry(player, symbol(player).into(), SHORT_WIDTH),
+            };
+            let line = lines.pop_if(|line| line.width() + entry.width() < width).unwrap_or_default();
+            let gap = if line.width() == 0 { "" } else { " " };
+            lines.push(line.and(gap, normal()).then(entry));
             if self.active == Some(player) {
                 active_line = lines.len() - 1;
             }
         }
         around(lines, active_line, MAX_STRIP_LINES)
+    }
+
+    fn entry(&self, player: u32, name: String, width: usize) -> Line {
+        let standing = self.standing(player);
+        // The arrow and the symbol are never cut.
+        let room = width.saturating_sub(standing.width() + 1).max(3);
+        self.name(player, name).clipped(room).padded(room + 1).then(standing)
     }
 
     fn name(&self, player: u32, name: String) -> Line {
