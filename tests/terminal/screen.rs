@@ -139,6 +139,25 @@ fn a_terminal_gets_plain_text_on_request() {
 }
 
 #[test]
+fn pausing_in_the_last_cascade_still_shows_the_winner() {
+    let server = Server::new();
+    let (user, id) = (server.user(), server.import(&format!("start {NEARLY_WON}\n0,0")));
+    let mut terminal = Terminal::open(&user, &["watch", &id, "--replay", "--wave-ms", FROZEN]);
+    terminal.shows("wave 1 of 1");
+
+    terminal.press(" ").shows("* Player 1 wins");
+}
+
+#[test]
+fn a_narrow_window_lists_the_players_under_the_board() {
+    let (_user, mut terminal) = open(&[]);
+
+    terminal.resize(20, 40);
+
+    assert_in_order(&terminal.shows("\n> * Ada "), &["\n 8   ·", "0 orbs\n  # Bob ", "0 orbs\nYour move"]);
+}
+
+#[test]
 fn a_replay_can_be_paused_and_stepped() {
     let server = Server::new();
     let (user, id) = (server.user(), server.import("start 3x3\n0,0 1,1 2,2 1,2\nresign A"));

@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Two people at one keyboard.
 pub const HOT_SEAT: [&str; 5] = ["play", "--seat", "human:Ada", "--seat", "human:Bob"];
-/// Ada wins with 0,0, in two waves.
+/// Ada wins with 0,0.
 pub const NEARLY_WON: &str = "3x3 1A2B./.../...";
 
 pub fn hot_seat<'a>(flags: &[&'a str]) -> Vec<&'a str> {

@@ -172,7 +172,9 @@ impl Grid<'_> {
         let ([open, close], mark_style) = match Some(cell) {
             here if here == self.cursor => (["[", "]"], normal().bold().reverse()),
             here if here == self.last_move => (["(", ")"], if square.orbs == 0 { faint() } else { style }),
-            _ => ([if square.is_hole() { "░" } else { " " }; 2], style),
+            _ if square.is_hole() => (["░"; 2], style),
+            // Without walls, filled cells would run into each other.
+            _ => ([" "; 2], if is_boxed { style } else { normal() }),
         };
         Line::of(open, mark_style).and(format!("{face:^room$}"), style).and(close, mark_style)
     }

@@ -64,7 +64,7 @@ impl<'a> Screen<'a> {
             KeyCode::End => self.point_at(row, usize::MAX),
             KeyCode::Char('q') => self.quit(),
             KeyCode::Char('s') => self.save(false)?,
-            KeyCode::Char(' ') if !is_playing => self.is_paused = !self.is_paused && self.view.winner.is_none(),
+            KeyCode::Char(' ') if !is_playing => self.pause_or_go_on(),
             KeyCode::Enter if !is_playing => self.may_step = self.is_paused,
             _ if !is_playing => {}
             KeyCode::Char('h') => self.ask_for_hint()?,
@@ -79,6 +79,12 @@ impl<'a> Screen<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn pause_or_go_on(&mut self) {
+        self.is_paused = !self.is_paused && self.view.winner.is_none();
+        // A move whose cascade was cut short may have eliminated somebody, or won.
+        self.may_step = self.is_paused && self.view.mover().is_none();
     }
 
     fn point_at(&mut self, row: usize, col: usize) {
