@@ -5,7 +5,7 @@ use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::clocks::Clocks;
-use crate::cli::client::{Connection, RETRY_PAUSE, Refused, call};
+use crate::cli::client::{Connection, RETRY_PAUSE, Refused};
 use crate::grpc::pb;
 use crate::grpc::pb::event::Kind;
 use crate::grpc::pb::stream_events_response::Item;
@@ -78,12 +78,8 @@ impl Follower {
 
     /// Until the game is over or the stream breaks.
     async fn follow(&mut self) -> Result<(), tonic::Status> {
-        let mut games = self.connection.games();
-        let mut stream = games.stream_events(self.request.clone()).await?.into_inner();
-        let request = pb::GetGameRequest { game_id: self.request.game_id.clone() };
-        let connection = &self.connection;
-        let game = call!(connection.games().get_game(request)).await.map_err(|refused| refused.0)?.game;
-        let game = game.unwrap_or_default();
+        let mut stream = self.connection.games().stream_events(self.request.clone()).await?.into_inner();
+        let game = self.read_game().await?;
         let mut is_over = game.status() == pb::GameStatus::Finished;
         self.is_lost = false;
         self.send(Ok(Update::Connected(Clocks::of(&game)))).await;
@@ -103,6 +99,17 @@ impl Follower {
         // A proxy may end a stream as if it were complete.
         let is_complete = is_over && self.request.after_sequence >= game.last_sequence;
         if is_complete { Ok(()) } else { Err(tonic::Status::unavailable("the stream ended early")) }
+    }
+
+    /// Waits out a limit on calls, since opening the stream again would spend the allowance. It reports an outage.
+    async fn read_game(&self) -> Result<pb::Game, tonic::Status> {
+        loop {
+            let request = pb::GetGameRequest { game_id: self.request.game_id.clone() };
+            match self.connection.games().get_game(request).await {
+                Err(status) if status.code() == tonic::Code::ResourceExhausted => tokio::time::sleep(RETRY_PAUSE).await,
+                answer => return Ok(answer?.into_inner().game.unwrap_or_default()),
+            }
+        }
     }
 
     async fn send(&self, update: Result<Update, Refused>) {

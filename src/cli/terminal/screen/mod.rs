@@ -91,7 +91,7 @@ struct Screen<'a> {
 
 pub(super) async fn run(session: &Session, view: &mut View, wave_time: Duration) -> Result<()> {
     let terminal = Takeover::begin()?;
-    let (mut input, mut screen) = (terminal.input(), Screen::new(session, view, wave_time));
+    let (mut input, mut screen) = (terminal.input()?, Screen::new(session, view, wave_time));
     screen.resize(crossterm::terminal::size().unwrap_or_default());
     while !screen.has_quit {
         // Drawing every one of a burst of updates would only delay the last.

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write, stdout};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use crossterm::event::{self, Event};
 use crossterm::style::ResetColor;
@@ -41,10 +42,12 @@ impl Takeover {
     }
 
     /// Keys and resizes. A thread reads them, because crossterm never returns from reading a terminal that has hung up.
-    pub fn input(&self) -> mpsc::Receiver<io::Result<Event>> {
+    pub fn input(&self) -> io::Result<mpsc::Receiver<io::Result<Event>>> {
+        // The first poll starts listening for resizes, which must come before the size is read.
+        event::poll(Duration::ZERO)?;
         let (sender, input) = mpsc::channel(MAX_QUEUED_KEYS);
         std::thread::spawn(move || while sender.blocking_send(event::read()).is_ok() {});
-        input
+        Ok(input)
     }
 }
 
