@@ -1,0 +1,83 @@
+import { useEffect, useRef } from "preact/hooks";
+import { apiKey, askForKey, keyQuestion } from "./api/key";
+import { stalledCalls } from "./api/retry";
+import { JoinPage } from "./game/join-page";
+import { GamePage } from "./game/page";
+import { HomePage } from "./home/page";
+import { theme } from "./preferences";
+import { ReviewPage } from "./review/page";
+import { fragment, links, parseFragment } from "./routes";
+import { SetupPage } from "./setup/page";
+import { storageFailed } from "./storage";
+import { TournamentPage } from "./tournament/page";
+import { KeyDialog } from "./ui/key-dialog";
+import { Placeholder } from "./ui/problem";
+
+function Page({ address }: { address: string }) {
+  const { path, query } = parseFragment(address);
+  const [section, id, view] = path;
+  if (!section) return <HomePage />;
+  if (section === "new") return <SetupPage inviting={query.has("invite")} />;
+  if (section === "games" && id) return view === "review" ? <ReviewPage gameId={id} /> : <GamePage gameId={id} />;
+  if (section === "join" && id) return <JoinPage code={id} gameId={query.get("game")} />;
+  if (section === "tournaments" && id) return <TournamentPage tournamentId={id} />;
+  return <Placeholder error="There is no page at this address" />;
+}
+
+function switchTheme(): void {
+  const dark = theme.value ? theme.value === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  theme.value = dark ? "light" : "dark";
+}
+
+function Masthead() {
+  const stalled = stalledCalls.value > 0;
+  return (
+    <header class="masthead">
+      <a class="brand" href={links.home}>
+        <img src="icon.svg" alt="" width="26" height="26" />
+        <span>Chain Reaction</span>
+      </a>
+      <span role="status" class={`connection ${stalled ? "stalled" : ""}`}>
+        <span>{stalled ? "Reconnecting…" : "Connected"}</span>
+      </span>
+      {apiKey.value && (
+        <button type="button" class="small" onClick={() => askForKey("Enter another key to replace yours.")}>
+          API key
+        </button>
+      )}
+      <button type="button" class="small theme" aria-label="Switch between light and dark" onClick={switchTheme} />
+      <a class="button small" href={links.newGame}>
+        New game
+      </a>
+    </header>
+  );
+}
+
+export function App() {
+  const address = fragment.value;
+  const chosenTheme = theme.value;
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    document.documentElement.dataset.theme = chosenTheme;
+  }, [chosenTheme]);
+  // As after loading a page, the keyboard and a screen reader start from its top.
+  useEffect(() => {
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [address]);
+
+  return (
+    <>
+      <Masthead />
+      <main ref={main} tabIndex={-1}>
+        {storageFailed.value && (
+          <p class="problem" role="alert">
+            This browser is not saving anything, so you lose your seats if you reload or close the page.
+          </p>
+        )}
+        <Page key={address} address={address} />
+      </main>
+      {keyQuestion.value && <KeyDialog why={keyQuestion.value.why} answer={keyQuestion.value.answer} />}
+    </>
+  );
+}

@@ -1,0 +1,97 @@
+import { useEffect } from "preact/hooks";
+import { games } from "../api/clients";
+import { isTransient, reasonOf } from "../api/errors";
+import { present } from "../api/present";
+import { newRequestId } from "../api/request-id";
+import { call } from "../api/retry";
+import { playerName } from "../preferences";
+import { links } from "../routes";
+import { load, save } from "../storage";
+import { Player } from "../ui/player";
+import { Problem } from "../ui/problem";
+import { useAction, useLoad, useTitle } from "../ui/tasks";
+import { boardName, namesOf } from "../words";
+import { keepSeats, seatsIn } from "./seats";
+
+const MAX_KEPT_JOINS = 50;
+
+/** Kept from before it is sent: repeating it gets the same seat after a lost answer, or when the link is opened again. */
+type JoinRequest = { joinCode: string; name: string; requestId: string };
+
+const keptJoins = (): (JoinRequest | null)[] => load("joins", Array.isArray) ?? [];
+const keptJoin = (code: string) => keptJoins().find((request) => request?.joinCode === code);
+
+function keepJoin(code: string, request?: JoinRequest): void {
+  const others = keptJoins().filter((other) => other?.joinCode !== code);
+  save("joins", (request ? [request, ...others] : others).slice(0, MAX_KEPT_JOINS));
+}
+
+async function join(joinCode: string, signal: AbortSignal): Promise<void> {
+  const request = keptJoin(joinCode) ?? { joinCode, name: playerName.value.trim(), requestId: newRequestId() };
+  keepJoin(joinCode, request);
+  const answer = await call(games.joinGame, request, { signal }).catch((error) => {
+    if (reasonOf(error) && !isTransient(error)) keepJoin(joinCode);
+    throw error;
+  });
+  const game = present(answer.game);
+  const seats = seatsIn(game.id);
+  const tokens = game.seats.map((_, index) => (index + 1 === answer.player ? answer.seatToken : seats.tokens[index]));
+  keepSeats({ ...seats, tokens: tokens.map((token) => token ?? "") });
+  // Replacing the address takes the code out of the history too.
+  location.replace(links.game(game.id));
+}
+
+export function JoinPage({ code, gameId }: { code: string; gameId: string | null }) {
+  useTitle("Join a game");
+  const joining = useAction();
+  const accept = () => void joining.run((signal) => join(code, signal));
+  const { value: game } = useLoad(
+    async (signal) => (gameId ? (await call(games.getGame, { gameId }, { signal, quiet: true })).game : undefined),
+    [gameId],
+  );
+  useEffect(() => {
+    if (keptJoin(code)) accept();
+  }, [code]);
+
+  return (
+    <form
+      class="card narrow"
+      onSubmit={(event) => {
+        event.preventDefault();
+        accept();
+      }}
+    >
+      <h1>You are invited to play</h1>
+      {game && (
+        <p class="lineup">
+          {namesOf(game.seats).map((name, index) => (
+            <Player key={name} player={index + 1} name={game.seats[index]?.vacant ? "Open seat" : name} />
+          ))}
+          <span class="muted">{boardName(game.position?.board)}</span>
+        </p>
+      )}
+      <label class="field">
+        Your name
+        <input
+          placeholder="Optional"
+          autocomplete="nickname"
+          value={playerName.value}
+          onInput={(event) => {
+            playerName.value = event.currentTarget.value;
+          }}
+        />
+      </label>
+      <Problem error={joining.error} />
+      <div class="actions">
+        <button type="submit" class="primary" aria-disabled={joining.busy}>
+          Take the seat
+        </button>
+        {game && (
+          <a class="button" href={links.game(game.id)}>
+            Just watch
+          </a>
+        )}
+      </div>
+    </form>
+  );
+}

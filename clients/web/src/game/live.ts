@@ -1,0 +1,130 @@
+import { signal } from "@preact/signals";
+import type { Event } from "@proto/event";
+import type { Game } from "@proto/game";
+import { games } from "../api/clients";
+import { follow } from "../api/follow";
+import { present } from "../api/present";
+import { call } from "../api/retry";
+import { layoutOf } from "../board/describe";
+import { Stage } from "../board/stage";
+import { coalesced } from "../waiting";
+import { cellName, counted, departure, namesOf } from "../words";
+import { type Seats, seatsIn } from "./seats";
+
+/** After an outage, this many missed events are played out. With more, the board jumps to the present. */
+const MAX_REPLAYED_EVENTS = 4;
+/** How many sentences the live region holds. */
+const MAX_COMMENTARY = 6;
+
+/** A game as it was read, with when, by `performance.now()`: its clocks run on from then. */
+export type Reading = { game: Game; at: number };
+
+const readNow = (game: Game | undefined): Reading => ({ game: present(game), at: performance.now() });
+const frameOf = (game: Game) => ({ position: present(game.position), ply: game.ply ?? 0 });
+
+/** Keeps up with a game. The stage trails `reading` by whatever is still being animated. */
+export class LiveGame {
+  readonly reading;
+  readonly commentary = signal<{ sequence: number; text: string }[]>([]);
+  readonly failure = signal<unknown>(undefined);
+  /** The sequence of the newest event that the stage has been given. */
+  private staged: number;
+
+  static async open(gameId: string, signal: AbortSignal): Promise<LiveGame> {
+    const reading = readNow((await call(games.getGame, { gameId }, { signal })).game);
+    const layout = await layoutOf(present(reading.game.position), { signal });
+    return new LiveGame(reading, new Stage(layout, frameOf(reading.game)), seatsIn(gameId), signal);
+  }
+
+  private constructor(
+    reading: Reading,
+    readonly stage: Stage,
+    readonly seats: Seats,
+    private readonly stop: AbortSignal,
+  ) {
+    this.reading = signal(reading);
+    this.staged = reading.game.lastSequence;
+    stop.addEventListener("abort", () => stage.skip());
+    this.watch().catch(this.fail);
+  }
+
+  holds(player: number): boolean {
+    return Boolean(this.seats.tokens[player - 1]);
+  }
+
+  /** Answers the position on show. With its ply and player, a retry cannot play twice or for somebody else. */
+  async move(index: number): Promise<void> {
+    const { ply, position } = this.stage.frame.value;
+    const player = position.toMove;
+    const request = { ...this.credentials(player), cell: this.stage.layout.cellAt(index), ply, player };
+    await call(games.move, request, { signal: this.stop });
+  }
+
+  async resign(player: number): Promise<void> {
+    await call(games.resign, this.credentials(player), { signal: this.stop });
+  }
+
+  private credentials(player: number) {
+    return { gameId: this.seats.gameId, token: this.seats.tokens[player - 1] ?? "" };
+  }
+
+  private readonly fail = (error: unknown) => {
+    if (!this.stop.aborted) this.failure.value = error;
+  };
+
+  /** Events have neither the legal moves nor the time that is left now. */
+  private readonly reread = coalesced(async () => {
+    const { game } = await call(games.getGame, { gameId: this.seats.gameId }, { signal: this.stop });
+    if (present(game).lastSequence >= this.reading.value.game.lastSequence) this.reading.value = readNow(game);
+  }, this.fail);
+
+  private watch(): Promise<void> {
+    const { gameId } = this.seats;
+    return follow(
+      {
+        catchUp: async (options) => this.catchUp(readNow((await games.getGame({ gameId }, options)).game)),
+        // One event early, to learn where the last move was played.
+        open: (options) => games.streamEvents({ gameId, afterSequence: this.staged - 1, waveEffects: true }, options),
+        receive: ({ item }) => item.case === "event" && this.receive(item.value),
+      },
+      { signal: this.stop },
+    );
+  }
+
+  private catchUp(reading: Reading): void {
+    this.reading.value = reading;
+    const missed = reading.game.lastSequence - this.staged;
+    // It is negative if the server was restored from a backup.
+    if (missed >= 0 && missed <= MAX_REPLAYED_EVENTS) return;
+    this.staged = reading.game.lastSequence;
+    this.stage.jumpTo(frameOf(reading.game));
+  }
+
+  private receive({ sequence, kind }: Event): void {
+    if (sequence <= this.staged) {
+      if (kind.case === "movePlayed") this.stage.jumpTo(this.stage.frameAfter(kind.value));
+      return;
+    }
+    this.staged = sequence;
+    if (kind.case === "movePlayed") this.stage.play(kind.value, !this.holds(kind.value.player));
+    if (kind.case === "playerOut" && kind.value.position) this.stage.change(kind.value.position);
+    const text = narrate(kind, namesOf(this.reading.value.game.seats));
+    if (text) this.commentary.value = [...this.commentary.value, { sequence, text }].slice(-MAX_COMMENTARY);
+    if (sequence > this.reading.value.game.lastSequence) this.reread();
+  }
+}
+
+function narrate(kind: Event["kind"], names: string[]): string | undefined {
+  switch (kind.case) {
+    case "movePlayed": {
+      const { player, cell, waveCount } = kind.value;
+      return `${names[player - 1]} played ${cellName(cell)}${waveCount ? `: ${counted(waveCount, "wave")}` : ""}.`;
+    }
+    case "playerOut":
+      return `${names[kind.value.player - 1]} ${departure(kind.value.reason)}.`;
+    case "seatTaken":
+      return `${kind.value.name || names[kind.value.player - 1]} joined.`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,32 @@
+import { signal } from "@preact/signals";
+
+/** Routes live in the fragment, which a browser sends to no server: a join code is a secret. */
+export const links = {
+  home: "#/",
+  newGame: "#/new",
+  invite: "#/new?invite",
+  game: (id: string) => `#/games/${encodeURIComponent(id)}`,
+  review: (id: string) => `#/games/${encodeURIComponent(id)}/review`,
+  join: (code: string, gameId: string) => `#/join/${encodeURIComponent(code)}?game=${encodeURIComponent(gameId)}`,
+  tournament: (id: string) => `#/tournaments/${encodeURIComponent(id)}`,
+};
+
+export const fragment = signal(location.hash);
+addEventListener("hashchange", () => {
+  fragment.value = location.hash;
+});
+
+export function parseFragment(text: string): { path: string[]; query: URLSearchParams } {
+  const [path = "", query] = text.replace(/^#/, "").split("?");
+  return { path: path.split("/").filter(Boolean).map(decodeLeniently), query: new URLSearchParams(query) };
+}
+
+function decodeLeniently(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
+export const absolute = (link: string) => new URL(link, location.href).href;

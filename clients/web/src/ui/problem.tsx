@@ -1,0 +1,30 @@
+import { explain } from "../api/errors";
+import { links } from "../routes";
+
+type Props = { error: unknown; retry?: (() => void) | undefined };
+
+export function Problem({ error, retry }: Props) {
+  if (!error) return null;
+  return (
+    <div class="problem" role="alert">
+      <span>{explain(error)}</span>
+      {retry && (
+        <button type="button" class="small" onClick={retry}>
+          Try again
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** Stands in for a page that has not loaded. */
+export function Placeholder({ error, retry }: Props) {
+  if (!error) return <p class="loading">Loading…</p>;
+  return (
+    <section class="card narrow">
+      <h1>This page cannot be shown</h1>
+      <Problem error={error} retry={retry} />
+      <a href={links.home}>Back to the start</a>
+    </section>
+  );
+}
