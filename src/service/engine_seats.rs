@@ -22,8 +22,6 @@ const SWEEP_PAGE: u32 = 1024;
 const SWEPT_AT_ONCE: usize = 32;
 /// Up to this level a move takes less time than handing it to a search thread would.
 const LAST_QUICK_LEVEL: u32 = 2;
-/// The time for a seat whose clock cannot wait until a thread is free.
-const GLANCE: Duration = Duration::from_millis(1);
 /// How long a replica leaves a turn to the one that brought it about, which may have died.
 const TAKEOVER_MS: u64 = 1500;
 
@@ -44,7 +42,9 @@ impl Service {
         let places = if state.clocks.is_some() { &self.timed_engine_games } else { &self.engine_games };
         let permit = places.clone().try_acquire_owned().ok();
         // One caller's games may hold every place, and the first game of another must not wait for those.
-        if permit.is_some() || slot.creator.get().is_some_and(|&creator| self.engine_queue.is_busy_without(creator)) {
+        if permit.is_some()
+            || slot.creator.get().is_some_and(|&creator| self.engine_seats.queue.is_busy_without(creator))
+        {
             self.start_engine(slot.clone(), permit);
         }
     }
@@ -117,42 +117,18 @@ impl Service {
             let sponsor = sponsor(slot, &state);
             let GameState { position, clocks, .. } = self.as_of_now(state).await;
             let board = position.board().clone();
-            let choose = move |searcher: &mut Searcher, stop: Stop<'_>| {
+            let choose = move |searcher: &mut Searcher, _threads, stop: Stop<'_>| {
                 searcher.play(&position, level, seed, Control::until(stop)).map(|analysis| analysis.best().cell())
             };
             let cell = if level.number() <= LAST_QUICK_LEVEL {
-                offload(&board, move || choose(&mut Searcher::small(), &|| false)).await??
+                offload(&board, move || choose(&mut Searcher::small(), 1, &|| false)).await??
             } else {
-                self.think(sponsor, clocks.map(|clocks| clocks.thinking_ms()), choose).await??
+                // The wait for a thread counts against this time, as it does on the clock.
+                let deadline = clocks.map(|clocks| Instant::now() + Duration::from_millis(clocks.thinking_ms().into()));
+                self.engine_seats.search(sponsor, 1, deadline, choose).await??
             };
             self.commit(slot.clone(), move |game| game.decide_engine_move(salt, sequence, cell)).await?;
         }
         Ok(())
-    }
-
-    /// Runs `choose` with a stop signal. The wait for a thread counts against `time_ms`, as it does on the clock.
-    async fn think<T: Send + 'static>(
-        &self,
-        sponsor: Caller,
-        time_ms: Option<u32>,
-        choose: impl FnOnce(&mut Searcher, Stop<'_>) -> T + Send + 'static,
-    ) -> Result<T> {
-        let end = time_ms.map(|time_ms| Instant::now() + Duration::from_millis(time_ms.into()));
-        let mut ticket = self.engine_queue.join(sponsor, 1)?;
-        let Some(threads) = ticket.threads_by(end).await? else {
-            drop(ticket);
-            let glance = move || {
-                let end = Instant::now() + GLANCE;
-                choose(&mut Searcher::small(), &|| Instant::now() >= end)
-            };
-            return offload::run(false, glance).await;
-        };
-        let at_most = self.config.max_search_time;
-        let search = move |searcher: &mut Searcher, abandoned: Stop<'_>| {
-            let began = Instant::now();
-            let end = end.map_or(began + at_most, |end| end.min(began + at_most));
-            choose(searcher, &|| Instant::now() >= end || abandoned() || ticket.must_give_way(began))
-        };
-        self.engine_seats.reserve(threads).await?.run(search).await
     }
 }

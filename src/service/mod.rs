@@ -73,10 +73,8 @@ pub(crate) struct Service {
     cache: Cache,
     census: Census,
     suggestions: SearchPool,
-    search_queue: SearchQueue,
     /// Separate, so that long suggestions never hold up a game.
     engine_seats: SearchPool,
-    engine_queue: SearchQueue,
     engine_games: Arc<Semaphore>,
     timed_engine_games: Arc<Semaphore>,
     play_clock: PlayClock,
@@ -86,14 +84,13 @@ pub(crate) struct Service {
 
 impl Service {
     pub fn start(store: Box<dyn Store>, config: Config) -> std::io::Result<Arc<Self>> {
+        let (threads, slice) = (config.search_threads, config.search_slice);
         let service = Arc::new(Self {
             store,
             cache: Cache::default(),
             census: Census::default(),
-            suggestions: SearchPool::new("suggest", config.search_threads)?,
-            search_queue: SearchQueue::new(config.search_threads, config.search_queue, config.search_slice),
-            engine_seats: SearchPool::new("engine-seat", config.search_threads)?,
-            engine_queue: SearchQueue::for_engine_seats(config.search_threads, config.search_slice),
+            suggestions: SearchPool::new("suggest", SearchQueue::new(threads, config.search_queue, slice), &config)?,
+            engine_seats: SearchPool::new("engine-seat", SearchQueue::for_engine_seats(threads, slice), &config)?,
             engine_games: Arc::new(Semaphore::new(engine_seats::MAX_GAMES_AT_ONCE)),
             timed_engine_games: Arc::new(Semaphore::new(engine_seats::MAX_TIMED_GAMES_AT_ONCE)),
             play_clock: PlayClock::default(),

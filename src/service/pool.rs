@@ -1,34 +1,35 @@
-//! A fixed set of threads for searches.
+//! A fixed set of threads for searches, shared between callers by a queue.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::sync::oneshot;
 
-use super::{Error, Result};
+use super::cache::lock;
+use super::search_queue::SearchQueue;
+use super::{Caller, Config, Error, Result, offload};
 use crate::search::{Searcher, Stop};
+
+/// The search for a caller whose deadline comes before a thread is free.
+const GLANCE: Duration = Duration::from_millis(1);
 
 type Job = Box<dyn FnOnce() + Send>;
 
 pub(super) struct SearchPool {
-    /// Waiting is done here, where it is fair and where a caller who leaves gives up their place at once.
-    idle: Arc<Semaphore>,
+    pub queue: SearchQueue,
+    /// Never full, because the queue lets in no more searches than there are threads.
     jobs: mpsc::SyncSender<Job>,
     /// The last one put back is taken first: it is the likeliest to know the position, and the others stay small.
     searchers: Arc<Mutex<Vec<Searcher>>>,
-}
-
-/// Threads that are reserved for one search.
-pub(super) struct Reserved<'a> {
-    pool: &'a SearchPool,
-    permit: OwnedSemaphorePermit,
+    max_search_time: Duration,
 }
 
 impl SearchPool {
-    pub fn new(name: &str, threads: usize) -> std::io::Result<Self> {
-        let (jobs, inbox) = mpsc::sync_channel::<Job>(threads);
+    pub fn new(name: &str, queue: SearchQueue, config: &Config) -> std::io::Result<Self> {
+        let (jobs, inbox) = mpsc::sync_channel::<Job>(config.search_threads);
         let inbox = Arc::new(Mutex::new(inbox));
-        for _ in 0..threads {
+        for _ in 0..config.search_threads {
             let inbox = inbox.clone();
             std::thread::Builder::new().name(name.into()).stack_size(Searcher::STACK_BYTES).spawn(move || {
                 yield_to_calls();
@@ -38,35 +39,38 @@ impl SearchPool {
                 }
             })?;
         }
-        Ok(Self { idle: Arc::new(Semaphore::new(threads)), jobs, searchers: Arc::default() })
+        Ok(Self { queue, jobs, searchers: Arc::default(), max_search_time: config.max_search_time })
     }
 
-    /// Waits until this many threads are idle, which must be no more than the pool has. The search runs on one, and
-    /// starts helpers of its own in place of the others.
-    pub async fn reserve(&self, threads: usize) -> Result<Reserved<'_>> {
-        let permit = self.idle.clone().acquire_many_owned(threads as u32).await.map_err(|_| Error::ShuttingDown)?;
-        Ok(Reserved { pool: self, permit })
-    }
-}
-
-impl Reserved<'_> {
-    /// Runs `work`, which can ask whether the caller has left.
-    pub async fn run<T: Send + 'static>(
-        self,
-        work: impl FnOnce(&mut Searcher, Stop<'_>) -> T + Send + 'static,
+    /// Runs `work` when it is the caller's turn, and tells it how many threads it may use. Its signal says to stop at
+    /// the deadline or the server's cap, once the caller has left, and when it has to give way to another.
+    pub async fn search<T: Send + 'static>(
+        &self,
+        caller: Caller,
+        wanted_threads: usize,
+        deadline: Option<Instant>,
+        work: impl FnOnce(&mut Searcher, usize, Stop<'_>) -> T + Send + 'static,
     ) -> Result<T> {
-        let (reply, answer) = oneshot::channel();
-        let (permit, searchers) = (self.permit, self.pool.searchers.clone());
+        let mut ticket = self.queue.join(caller, wanted_threads)?;
+        let Some(threads) = ticket.threads_by(deadline).await? else {
+            drop(ticket);
+            let glance = move || {
+                let end = Instant::now() + GLANCE;
+                work(&mut Searcher::small(), 1, &|| Instant::now() >= end)
+            };
+            return offload::run(false, glance).await;
+        };
+        let ((reply, answer), searchers, at_most) = (oneshot::channel(), self.searchers.clone(), self.max_search_time);
         let job = move || {
-            let mut searcher = searchers.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
-            let result = work(&mut searcher, &|| reply.is_closed());
-            if let Ok(mut idle) = searchers.lock() {
-                idle.push(searcher);
-            }
-            drop(permit);
+            let (mut searcher, began) = (lock(&searchers).pop().unwrap_or_default(), Instant::now());
+            let end = deadline.map_or(began + at_most, |deadline| deadline.min(began + at_most));
+            let stop = || Instant::now() >= end || reply.is_closed() || ticket.must_give_way(began);
+            let result = work(&mut searcher, threads, &stop);
+            lock(&searchers).push(searcher);
+            drop(ticket);
             let _ = reply.send(result);
         };
-        self.pool.jobs.try_send(Box::new(job)).map_err(|_| Error::Crashed)?;
+        self.jobs.try_send(Box::new(job)).map_err(|_| Error::Crashed)?;
         answer.await.map_err(|_| Error::Crashed)
     }
 }

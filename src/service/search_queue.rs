@@ -157,7 +157,7 @@ impl State {
 
 impl Ticket {
     /// Waits for the search's turn, and says how many threads it has. Fails if it loses its place.
-    pub async fn threads(&mut self) -> Result<usize> {
+    async fn threads(&mut self) -> Result<usize> {
         let (is_metered, start) = (lock(&self.state).is_metered, &mut self.start);
         let started = if is_metered { timed(&METRICS.search_wait_seconds, start).await } else { start.await };
         started.map_err(|_| Error::SearchQueueFull { limit: lock(&self.state).room })

@@ -5,12 +5,10 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 
-use super::{Caller, Error, Result, Service, offload};
+use super::{Caller, Error, Result, Service};
 use crate::engine::{Cell, Position};
 use crate::search::{Analysis, Effort, Searcher, Stop, Surroundings, Verdict};
 
-/// The search for a caller whose deadline comes before a thread is free.
-const GLANCE: Duration = Duration::from_millis(1);
 /// How long a review that has lost its place waits before it queues again.
 const REVIEW_PAUSE: Duration = Duration::from_millis(250);
 
@@ -37,11 +35,9 @@ impl Question {
         self
     }
 
-    fn answer(self, searcher: &mut Searcher, at_most: Duration, cancelled: Stop<'_>) -> Result<Suggestion> {
+    fn answer(self, searcher: &mut Searcher, stop: Stop<'_>) -> Result<Suggestion> {
         let (began, was_interrupted) = (Instant::now(), AtomicBool::new(false));
-        let end = self.answer_by.map_or(began + at_most, |answer_by| answer_by.min(began + at_most));
-        let interrupted =
-            || (Instant::now() >= end || cancelled()).then(|| was_interrupted.store(true, Relaxed)).is_some();
+        let interrupted = || stop().then(|| was_interrupted.store(true, Relaxed)).is_some();
         let so_far =
             |analysis| Suggestion { analysis, time: began.elapsed(), interrupted: was_interrupted.load(Relaxed) };
         let mut progress = |analysis: &Analysis| {
@@ -63,23 +59,16 @@ impl Service {
     /// Time is counted from when a thread is free.
     pub async fn suggest(&self, caller: Caller, question: Question) -> Result<Suggestion> {
         question.position.running()?;
-        let mut ticket = self.search_queue.join(caller, question.effort.threads())?;
-        let Some(threads) = ticket.threads_by(question.answer_by).await? else {
-            let question = Question { answer_by: None, ..question.on_threads(1) };
-            return offload::run(false, move || question.answer(&mut Searcher::small(), GLANCE, &|| false)).await?;
-        };
-        let (stopping, at_most) = (self.stopping.clone(), self.config.max_search_time);
-        let search = move |searcher: &mut Searcher, caller_left: Stop<'_>| {
-            let began = Instant::now();
-            let cancelled = || caller_left() || stopping.is_cancelled() || ticket.must_give_way(began);
-            question.on_threads(threads).answer(searcher, at_most, &cancelled)
-        };
-        self.suggestions.reserve(threads).await?.run(search).await?
+        let (stopping, threads, deadline) = (self.stopping.clone(), question.effort.threads(), question.answer_by);
+        let answer = self.suggestions.search(caller, threads, deadline, move |searcher, threads, stop| {
+            question.on_threads(threads).answer(searcher, &|| stop() || stopping.is_cancelled())
+        });
+        answer.await?
     }
 
     /// A review is refused at its start or not at all.
     pub fn admit_review(&self, caller: Caller) -> Result<()> {
-        self.search_queue.check_room(caller)
+        self.suggestions.queue.check_room(caller)
     }
 
     /// Judges one move of a review. It queues anew each time, so that others get their turn.
@@ -105,11 +94,8 @@ impl Service {
         played: Cell,
         nodes: u64,
     ) -> Result<(Verdict, bool)> {
-        let (mut ticket, at_most) = (self.search_queue.join(caller, 1)?, self.config.max_search_time);
-        let thread = self.suggestions.reserve(ticket.threads().await?).await?;
-        let judged = thread.run(move |searcher, caller_left| {
-            let (began, was_stopped) = (Instant::now(), AtomicBool::new(false));
-            let is_over = || caller_left() || began.elapsed() >= at_most || ticket.must_give_way(began);
+        let judged = self.suggestions.search(caller, 1, None, move |searcher, _, is_over| {
+            let was_stopped = AtomicBool::new(false);
             let stop = || is_over().then(|| was_stopped.store(true, Relaxed)).is_some();
             Ok((searcher.judge(&position, played, nodes, &stop)?, was_stopped.load(Relaxed)))
         });

@@ -9,7 +9,6 @@ use tokio::process::{Child, Command};
 
 use super::memory;
 use crate::cli::client::{Connection, Credentials};
-use crate::cli::serve::Door;
 use crate::cli::tournament::ANY_PORT;
 
 /// Killed when it is dropped.
@@ -23,9 +22,9 @@ impl ChildServer {
     pub async fn start(db: &OsStr) -> anyhow::Result<Self> {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["serve", "--listen", ANY_PORT, "--db"]).arg(db).stdout(Stdio::piped()).kill_on_drop(true);
-        // These may be set for a public server on the same machine.
-        for flag in Door::FLAGS.into_iter().chain(["metrics_listen"]) {
-            command.env_remove(format!("CHAIN_REACTION_{}", flag.to_uppercase()));
+        // These may be set for a public server on the same machine, and a figure is for the defaults.
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CHAIN_REACTION_")) {
+            command.env_remove(name);
         }
         let mut process = command.spawn()?;
         let banner = BufReader::new(process.stdout.as_mut().context("no pipe")?).lines().next_line().await?;
