@@ -4,6 +4,7 @@ WORKDIR /source
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY proto proto
 COPY src src
+COPY clients/web/dist clients/web/dist
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim

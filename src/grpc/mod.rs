@@ -17,12 +17,14 @@ mod searching;
 mod serve;
 mod status;
 mod tournaments;
+mod web;
 
 pub(crate) use access::{Access, Key, Role};
 pub(crate) use limits::Limits;
 pub(crate) use listener::Listener;
 pub(crate) use serve::serve;
 pub(crate) use tournaments::settings;
+pub(crate) use web::{Origin, Origins, Web};
 
 #[allow(dead_code, clippy::large_enum_variant, reason = "generated")]
 pub(crate) mod pb {

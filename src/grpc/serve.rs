@@ -24,6 +24,7 @@ use super::pb::engine_service_server::{self, EngineServiceServer};
 use super::pb::game_service_server::{self, GameServiceServer};
 use super::pb::tournament_service_server::{self, TournamentServiceServer};
 use super::tournaments::TournamentApi;
+use super::web::{SharedPort, Web};
 use crate::service::Service;
 
 pub(super) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
@@ -44,6 +45,7 @@ const DRAIN: Duration = Duration::from_secs(2);
 pub(crate) async fn serve(
     listeners: Vec<Listener>,
     access: Arc<Access>,
+    web: Web,
     service: Arc<Service>,
     shutdown: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
@@ -85,13 +87,13 @@ pub(crate) async fn serve(
     let route = move |request: http::Request<Body>| {
         if Method::of(&request).is_some_and(|method| method.is_bulk) { &bulk } else { &plain }.clone().oneshot(request)
     };
-    // The gate refuses every path that is not a method, so anything else that shares the port goes outside these.
     let api = ServiceBuilder::new().layer_fn(Observed).layer(Gate::new(access.clone())).service_fn(route);
     let draining = CancellationToken::new();
     let server = Server::builder()
+        .accept_http1(true)
         .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
         .http2_keepalive_interval(Some(KEEPALIVE))
-        .serve_with_incoming_shutdown(api, connections(listeners, access), draining.cancelled());
+        .serve_with_incoming_shutdown(SharedPort::new(api, web), connections(listeners, access), draining.cancelled());
 
     let stop = async {
         tokio::select! {

@@ -32,14 +32,15 @@ reasons! {
         INVALID_FIELD, BATCH_TOO_LARGE, MALFORMED_REQUEST;
     NotFound: GAME_NOT_FOUND, JOIN_CODE_NOT_FOUND, TOURNAMENT_NOT_FOUND, BOT_NOT_FOUND;
     Unauthenticated: TOKEN_MISSING, API_KEY_MISSING, API_KEY_INVALID;
-    PermissionDenied: TOKEN_INVALID, SEAT_TOKEN_REQUIRED, HOST_TOKEN_REQUIRED, ANALYSIS_FORBIDDEN, ROLE_REQUIRED;
+    PermissionDenied: TOKEN_INVALID, SEAT_TOKEN_REQUIRED, HOST_TOKEN_REQUIRED, ANALYSIS_FORBIDDEN, ROLE_REQUIRED,
+        ORIGIN_NOT_ALLOWED;
     FailedPrecondition: NOT_YOUR_TURN, OPPONENTS_CELL, GAME_OVER, GAME_NOT_STARTED, ALREADY_OUT, SEAT_TAKEN,
         TOURNAMENT_NOT_STARTED, TOURNAMENT_OVER;
     Aborted: PLY_AHEAD, PLY_PASSED, PLAYER_MISMATCH;
     AlreadyExists: REQUEST_ID_REUSED, BOT_NAME_TAKEN;
     OutOfRange: SEQUENCE_AHEAD;
     ResourceExhausted: RATE_LIMITED, TOO_MANY_CALLS,
-        SEARCH_QUEUE_FULL, MESSAGE_TOO_LARGE, TOO_MANY_STREAMS, TOO_MANY_TOURNAMENTS, TOO_MANY_GAMES;
+        SEARCH_QUEUE_FULL, MESSAGE_TOO_LARGE, TOO_MANY_STREAMS, TOO_MANY_TOURNAMENTS, TOO_MANY_GAMES, TOO_MANY_BOTS;
     Unavailable: STORE_UNAVAILABLE, SHUTTING_DOWN;
     Unimplemented: NOT_SUPPORTED;
     Internal: INTERNAL_ERROR;
@@ -111,7 +112,12 @@ impl From<Error> for Status {
             Error::BotTokenInvalid | Error::TournamentRefused(OrganiserRefusal::TokenInvalid) => Reason::TOKEN_INVALID,
             Error::TournamentRefused(OrganiserRefusal::NotStarted) => Reason::TOURNAMENT_NOT_STARTED,
             Error::TournamentRefused(OrganiserRefusal::Over) => Reason::TOURNAMENT_OVER,
-            Error::TooManyStreams { .. } => Reason::TOO_MANY_STREAMS,
+            Error::TooManyStreams { limit } => {
+                return Reason::TOO_MANY_STREAMS.past_limit("max-streams-per-bot", *limit, error.to_string(), None);
+            }
+            Error::TooManyBots { limit } => {
+                return Reason::TOO_MANY_BOTS.past_limit("max-bots", *limit as usize, error.to_string(), None);
+            }
             Error::TooManyTournaments { .. } => Reason::TOO_MANY_TOURNAMENTS,
             Error::TooManyGames { limit } => {
                 return Reason::TOO_MANY_GAMES.past_limit("max-live-games", *limit as usize, error.to_string(), None);

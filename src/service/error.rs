@@ -31,6 +31,8 @@ pub(crate) enum Error {
     BotTokenInvalid,
     #[error("this bot has {limit} streams open, which is the most: it needs only one")]
     TooManyStreams { limit: usize },
+    #[error("the ladder has {limit} bots, and takes no more")]
+    TooManyBots { limit: u32 },
     #[error("{limit} tournaments are being played, which is the most: pause one, or wait")]
     TooManyTournaments { limit: usize },
     #[error("{limit} games are unfinished, which is the most: finish or delete some, or wait")]

@@ -65,6 +65,8 @@ pub(crate) struct Config {
     pub search_slice: Duration,
     /// No search runs longer, whatever bounds it.
     pub max_search_time: Duration,
+    pub max_bots: u32,
+    pub max_streams_per_bot: usize,
 }
 
 pub(crate) struct Service {

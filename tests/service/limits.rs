@@ -259,3 +259,19 @@ async fn a_long_review_gives_way_and_carries_on() {
     }
     assert!(answers > 1, "the review kept its thread");
 }
+
+#[tokio::test]
+async fn bots_and_their_streams_are_limited_but_a_retry_still_gets_its_token() {
+    let server = Launch::in_memory().flag("--max-bots", "2").flag("--max-streams-per-bot", "1").start().await;
+    let register = |name: &str| RegisterBotRequest { name: name.into(), request_id: request_id() };
+    let last = register("bob");
+    server.ok(register("ada")).await;
+    let token = server.ok(last.clone()).await.token;
+
+    assert_past(server.call(register("cy")).await, TOO_MANY_BOTS, "max-bots", 2);
+    server.refuses(register("ada"), BOT_NAME_TAKEN).await;
+    assert_eq!(server.ok(last).await.token, token);
+    let _line = server.dial(&token).await;
+    let another = server.call(StreamTurnsRequest { token }).await.map(drop);
+    assert_past(another, TOO_MANY_STREAMS, "max-streams-per-bot", 1);
+}

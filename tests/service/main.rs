@@ -8,6 +8,7 @@ mod analysis;
 mod backups;
 mod bad_input;
 mod bots;
+mod browsers;
 mod cascades;
 mod clocks;
 mod commands;

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use clap::builder::BoolishValueParser;
 use tokio::net::{TcpListener, lookup_host};
 
 use super::{reload, tls};
 use crate::cli::keys::KeysFile;
-use crate::grpc::{Access, Key, Limits, Listener, Role};
+use crate::grpc::{Access, Key, Limits, Listener, Origin, Origins, Role, Web};
 
 #[derive(Default, clap::Args)]
 pub(in crate::cli) struct Door {
@@ -25,13 +26,37 @@ pub(in crate::cli) struct Door {
     /// The certificate's PEM private key
     #[arg(long, env = "CHAIN_REACTION_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
+    /// Do not show the browser client at /
+    #[arg(long, env = "CHAIN_REACTION_NO_WEB", value_parser = BoolishValueParser::new())]
+    no_web: bool,
+    /// Let pages from this origin call over gRPC-Web, such as https://example.com; repeat it, or use commas
+    #[arg(long, env = "CHAIN_REACTION_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    allow_origin: Vec<Origin>,
+}
+
+pub(in crate::cli) struct Opened {
+    pub listener: Listener,
+    pub access: Arc<Access>,
+    pub web: Web,
+}
+
+impl Opened {
+    /// Where a browser on this machine finds the page, if there is one.
+    pub fn page(&self) -> Option<String> {
+        let address = self.listener.socket.local_addr().ok().filter(|_| self.web.shows_page)?;
+        let scheme = if self.listener.tls.is_some() { "https" } else { "http" };
+        Some(match address.ip().is_unspecified() {
+            true => format!("{scheme}://localhost:{}/", address.port()),
+            false => format!("{scheme}://{address}/"),
+        })
+    }
 }
 
 impl Door {
-    pub const FLAGS: [&str; 4] = ["keys", "anonymous_role", "tls_cert", "tls_key"];
+    pub const FLAGS: [&str; 6] = ["keys", "anonymous_role", "tls_cert", "tls_key", "no_web", "allow_origin"];
 
     /// `own_key` is let in beside those of the file.
-    pub async fn open(&self, listen: &str, limits: Limits, own_key: Option<Key>) -> Result<(Listener, Arc<Access>)> {
+    pub async fn open(&self, listen: &str, limits: Limits, own_key: Option<Key>) -> Result<Opened> {
         let cannot_listen = || format!("cannot listen on {listen}");
         let addresses: Vec<_> = lookup_host(listen).await.with_context(cannot_listen)?.collect();
         let access = Arc::new(Access::new(limits, self.anonymous_role(&addresses)?, self.keys.is_some()));
@@ -51,7 +76,10 @@ impl Door {
                 "without --tls-cert or a proxy that speaks TLS, keys and tokens cross the network as they are"
             );
         }
-        Ok((Listener { socket, tls }, access))
+        let trusts_loopback = self.keys.is_none() && self.anonymous_role.is_none();
+        let web =
+            Web { shows_page: !self.no_web, origins: Origins { listed: self.allow_origin.clone(), trusts_loopback } };
+        Ok(Opened { listener: Listener { socket, tls }, access, web })
     }
 
     fn anonymous_role(&self, addresses: &[SocketAddr]) -> Result<Option<Role>> {

@@ -14,7 +14,7 @@ use clap::{Args, FromArgMatches};
 
 use crate::grpc::Limits;
 use crate::service::{Config, Service};
-pub(super) use door::Door;
+pub(super) use door::{Door, Opened};
 pub(super) use logging::{LogFormat, start_logging};
 pub(super) use tls::certificates;
 
@@ -55,6 +55,14 @@ pub(super) struct Arguments {
     #[arg(long, env = "CHAIN_REACTION_MAX_SEARCH_MS", value_name = "MS", default_value_t = 60_000)]
     #[arg(help_heading = "Limits", value_parser = clap::value_parser!(u32).range(10..))]
     max_search_ms: u32,
+    /// Registered bots
+    #[arg(long, env = "CHAIN_REACTION_MAX_BOTS", value_name = "N", default_value_t = 10_000)]
+    #[arg(help_heading = "Limits", value_parser = clap::value_parser!(u32).range(1..))]
+    max_bots: u32,
+    /// StreamTurns calls open for one bot. It needs one; the rest is room for connections that have died unnoticed
+    #[arg(long, env = "CHAIN_REACTION_MAX_STREAMS_PER_BOT", value_name = "N", default_value_t = 16)]
+    #[arg(help_heading = "Limits", value_parser = clap::value_parser!(u16).range(1..))]
+    max_streams_per_bot: u16,
 }
 
 pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
@@ -69,8 +77,7 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     let shutdown = shutdown_signal()?;
     let max_connections = open_files::make_room_for(arguments.limits.max_connections);
     // The ports come first, so that a taken one leaves no new database behind.
-    let (listener, access) =
-        arguments.door.open(&arguments.listen, Limits { max_connections, ..arguments.limits }, None).await?;
+    let opened = arguments.door.open(&arguments.listen, Limits { max_connections, ..arguments.limits }, None).await?;
     let metrics = match &arguments.metrics_listen {
         Some(listen) => Some(metrics::bind(listen).await?),
         None => None,
@@ -83,8 +90,11 @@ async fn serve(arguments: Arguments) -> anyhow::Result<()> {
     if let Some(listener) = metrics {
         tokio::spawn(metrics::serve(listener, service.clone()));
     }
-    let _ = writeln!(stdout(), "listening on {}\nkeeping games in {whereabouts}", listener.socket.local_addr()?);
-    crate::grpc::serve(vec![listener], access, service, shutdown).await
+    let page = opened.page().map(|page| format!("play at {page}\n")).unwrap_or_default();
+    let Opened { listener, access, web } = opened;
+    let banner = format!("listening on {}\nkeeping games in {whereabouts}\n{page}", listener.socket.local_addr()?);
+    let _ = stdout().write_all(banner.as_bytes());
+    crate::grpc::serve(vec![listener], access, web, service, shutdown).await
 }
 
 /// For a server inside another command: as if `serve` had been given no flags.
@@ -106,6 +116,8 @@ fn config(arguments: &Arguments) -> Config {
         search_queue: arguments.search_queue.into(),
         search_slice: Duration::from_millis(arguments.search_slice_ms.into()),
         max_search_time: Duration::from_millis(arguments.max_search_ms.into()),
+        max_bots: arguments.max_bots,
+        max_streams_per_bot: arguments.max_streams_per_bot.into(),
     }
 }
 

@@ -31,7 +31,7 @@ pub(super) fn acceptor(cert: &Path, key: &Path) -> Result<TlsAcceptor> {
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_cert_resolver(current.clone());
-    config.alpn_protocols = vec![b"h2".into()];
+    config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
 
     let (cert_name, key_name) = (cert.display().to_string(), key.display().to_string());
     reload::follow(vec![cert.into(), key.into()], move |texts| {

@@ -165,6 +165,9 @@ async fn play(
         wait_for(organiser, remote, wait).await?;
     }
     organiser.set_going(&tournament).await?;
+    if let Some(page) = &organiser.venue.page {
+        say!("watch it at {page}#/tournaments/{}", organiser.id);
+    }
     tokio::select! {
         followed = organiser.follow(&tournament, |_| false) => followed,
         Some(failed) = sessions.join_next() => failed?,

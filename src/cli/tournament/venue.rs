@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::key::Key;
 use crate::cli::client::{Connection, Credentials};
 use crate::cli::keys::new_key;
-use crate::cli::serve::{self, Door, LogFormat};
+use crate::cli::serve::{self, Door, LogFormat, Opened};
 use crate::cli::storage::Location;
 use crate::grpc::{Listener, Role};
 use crate::service::Service;
@@ -41,7 +41,7 @@ impl Whereabouts {
         let connection = Connection::open(&address, &self.credentials).await?;
         let folder = dirs::data_local_dir().context("you have no data folder to keep the organiser's key in")?;
         let key = Key::read_or_create(&folder.join("chain-reaction/organiser.key"))?;
-        Ok(Venue { connection, address, key, embedded: None })
+        Ok(Venue { connection, address, page: None, key, embedded: None })
     }
 
     pub(super) async fn open_existing(&self, file: &Path) -> Result<Venue> {
@@ -66,6 +66,8 @@ pub(super) fn key_path(db: &Path) -> PathBuf {
 pub(in crate::cli) struct Venue {
     pub connection: Connection,
     pub address: String,
+    /// The browser client of an embedded server.
+    pub(super) page: Option<String>,
     pub(super) key: Key,
     embedded: Option<(CancellationToken, JoinHandle<Result<()>>)>,
 }
@@ -79,7 +81,8 @@ impl Venue {
         serve::start_logging(tracing::Level::WARN, LogFormat::Text);
         let ((config, limits), (secret, own_key)) =
             (serve::default_config()?, new_key("organiser".into(), Role::Organise));
-        let (public, access) = door.open(listen, limits, Some(own_key)).await?;
+        let opened = door.open(listen, limits, Some(own_key)).await?;
+        let (page, Opened { listener: public, access, web }) = (opened.page(), opened);
         // This process comes in by a port of its own, where no certificate has to be trusted.
         let own = Listener { socket: TcpListener::bind(ANY_PORT).await?, tls: None };
         let (store, _) = Location::parse(Some(&db))?.open_unshared()?;
@@ -92,9 +95,9 @@ impl Venue {
         let (own_address, stop) = (own.socket.local_addr()?.to_string(), CancellationToken::new());
         let service = Service::start(store, config)?;
         let serving =
-            tokio::spawn(crate::grpc::serve(vec![public, own], access, service, stop.clone().cancelled_owned()));
+            tokio::spawn(crate::grpc::serve(vec![public, own], access, web, service, stop.clone().cancelled_owned()));
         let connection = Connection::open(&own_address, &Credentials { api_key: Some(secret), tls_ca: None }).await?;
-        Ok(Self { connection, address, key, embedded: Some((stop, serving)) })
+        Ok(Self { connection, address, page, key, embedded: Some((stop, serving)) })
     }
 
     pub(super) fn is_embedded(&self) -> bool {

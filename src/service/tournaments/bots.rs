@@ -12,8 +12,6 @@ use crate::service::{Error, Result, Service, now_ms};
 use crate::store::{Sighting, StoredBot};
 use crate::tournament::ladder::{self, Skill};
 
-/// A bot needs one. The rest is room for connections that have died unnoticed.
-const MAX_STREAMS: usize = 16;
 /// A bot that another server saw this recently counts as connected.
 const SIGHTING_LASTS_MS: u64 = 2500;
 
@@ -31,10 +29,15 @@ impl Service {
             return Err(Error::bot_name_taken(&name));
         }
         let token = secret_for(request_id).bot_token();
-        self.store.register_bot(name.clone(), Digest::of(&token)).await?;
+        let limit = self.config.max_bots;
+        let is_full = !self.store.ladder(limit - 1, 1).await?.is_empty();
+        if !is_full {
+            self.store.register_bot(name.clone(), Digest::of(&token)).await?;
+        }
         match self.store.bot_with_token(Digest::of(&token)).await? {
             Some(bot) if bot.name == name => Ok((self.status_of(bot), token)),
             Some(_) => Err(Error::RequestIdReused),
+            None if is_full && self.store.bot_named(name.clone()).await?.is_none() => Err(Error::TooManyBots { limit }),
             None => Err(Error::bot_name_taken(&name)),
         }
     }
@@ -61,11 +64,8 @@ impl Service {
     pub(super) fn open_line(&self, bot: &str) -> Result<watch::Receiver<()>> {
         let mut lines = lock(&self.tournaments.lines);
         let line = lines.entry(bot.into()).or_default();
-        if line.receiver_count() < MAX_STREAMS {
-            Ok(line.subscribe())
-        } else {
-            Err(Error::TooManyStreams { limit: MAX_STREAMS })
-        }
+        let limit = self.config.max_streams_per_bot;
+        if line.receiver_count() < limit { Ok(line.subscribe()) } else { Err(Error::TooManyStreams { limit }) }
     }
 
     /// Tells a bot's streams to look for new games.

@@ -182,6 +182,12 @@ class RoleRequiredError(PermissionDeniedError):
     reason = "ROLE_REQUIRED"
 
 
+class OriginNotAllowedError(PermissionDeniedError):
+    """The call has an `origin` header, as a browser's does, that the server does not list."""
+
+    reason = "ORIGIN_NOT_ALLOWED"
+
+
 class FailedPreconditionError(CallError):
     """The game, as it stands, does not allow this."""
 
@@ -330,6 +336,12 @@ class TooManyGamesError(ResourceExhaustedError):
     """The server holds as many unfinished games as it may."""
 
     reason = "TOO_MANY_GAMES"
+
+
+class TooManyBotsError(ResourceExhaustedError):
+    """The server registers no more bots."""
+
+    reason = "TOO_MANY_BOTS"
 
 
 class TooManyTournamentsError(ResourceExhaustedError):
