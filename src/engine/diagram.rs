@@ -1,4 +1,4 @@
-use super::notation::push_square;
+use super::notation::spell_square;
 use super::{Player, Position, Topology};
 
 impl Position {
@@ -16,29 +16,13 @@ impl Position {
     /// ```
     pub fn diagram(&self) -> Vec<String> {
         let cols = self.board.cols() as usize;
-        let new_line = || String::with_capacity(4 * cols + 4);
         let mut lines = Vec::with_capacity(self.board.rows() as usize + 2);
+        lines.push(line(*b"  ", false, (0..cols).map(two_digits).map(|[tens, ones]| [b' ', b' ', tens, ones])));
 
-        let mut header = new_line();
-        for col in 0..cols {
-            header.push_str(if col == 0 { "    " } else { "  " });
-            push_two_digits(&mut header, col);
-        }
-        lines.push(header);
-
-        let mut squares = self.squares();
-        for (row, masses) in self.board.masses().chunks(cols).enumerate() {
-            let mut line = new_line();
-            push_two_digits(&mut line, row);
-            if self.board.topology() == Topology::Hex && row % 2 == 1 {
-                line.push_str("  ");
-            }
-            for (&mass, square) in masses.iter().zip(&mut squares) {
-                let padding = 1 + usize::from(square.0 < 10) + usize::from(square.0 == 0);
-                line.extend(std::iter::repeat_n(' ', padding));
-                push_square(&mut line, mass, square);
-            }
-            lines.push(line);
+        let (squares, is_hex) = (self.packed_squares(), self.board.topology() == Topology::Hex);
+        for (row, (masses, squares)) in self.board.masses().chunks(cols).zip(squares.chunks(cols)).enumerate() {
+            let columns = masses.iter().zip(squares).map(|(&mass, &square)| spell_square(mass, square));
+            lines.push(line(two_digits(row), is_hex && row % 2 == 1, columns));
         }
 
         let player = Player::from_index(self.state.mover);
@@ -48,8 +32,17 @@ impl Position {
     }
 }
 
-/// Right-aligned. Every reply to a move has a diagram, and `write!` would be a good part of its cost.
-fn push_two_digits(line: &mut String, number: usize) {
-    line.push(if number < 10 { ' ' } else { char::from(b'0' + (number / 10) as u8) });
-    line.push(char::from(b'0' + (number % 10) as u8));
+/// Every reply to a move has a diagram, and `write!` would be a good part of its cost.
+fn line(margin: [u8; 2], is_shifted: bool, columns: impl ExactSizeIterator<Item = [u8; 4]>) -> String {
+    let mut line = Vec::with_capacity(4 * columns.len() + 4);
+    line.extend_from_slice(&margin);
+    if is_shifted {
+        line.extend_from_slice(b"  ");
+    }
+    columns.for_each(|column| line.extend_from_slice(&column));
+    String::from_utf8(line).expect("a diagram is ASCII")
+}
+
+fn two_digits(number: usize) -> [u8; 2] {
+    [if number < 10 { b' ' } else { b'0' + (number / 10) as u8 }, b'0' + (number % 10) as u8]
 }

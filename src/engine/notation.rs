@@ -27,17 +27,14 @@ fn syntax(message: impl Into<String>) -> NotationError {
     NotationError::Syntax(message.into())
 }
 
-/// Writes `#` for a hole, `.` for an empty cell, or the orbs and their owner's letter.
-pub(super) fn push_square(text: &mut String, mass: u8, (orbs, owner): (u8, Option<Player>)) {
-    match owner {
-        None => text.push(if mass == 0 { '#' } else { '.' }),
-        Some(owner) => {
-            if orbs >= 10 {
-                text.push('1');
-            }
-            text.push(char::from(b'0' + orbs % 10));
-            text.push(owner.letter());
-        }
+/// `#` for a hole, `.` for an empty cell, or the orbs and their owner's letter, right-aligned. The square is packed.
+pub(super) fn spell_square(mass: u8, square: u8) -> [u8; 4] {
+    let (orbs, letter) = (square & 15, b'A' + (square >> 4));
+    match orbs {
+        0 if mass == 0 => *b"   #",
+        0 => *b"   .",
+        1..10 => [b' ', b' ', b'0' + orbs, letter],
+        _ => [b' ', b'1', b'0' + orbs - 10, letter],
     }
 }
 
@@ -50,11 +47,19 @@ impl fmt::Display for Position {
             text.push_str(" hex");
         }
         if !board.holes().is_empty() || self.state.words.iter().any(|word| word.occupied != 0) {
-            let mut squares = self.squares();
-            for (row, masses) in board.masses().chunks(board.cols() as usize).enumerate() {
-                text.push(if row == 0 { ' ' } else { '/' });
-                masses.iter().zip(&mut squares).for_each(|(&mass, square)| push_square(&mut text, mass, square));
+            let (squares, cols) = (self.packed_squares(), board.cols() as usize);
+            let mut rows = Vec::with_capacity(3 * board.area() + board.rows() as usize);
+            for (masses, squares) in board.masses().chunks(cols).zip(squares.chunks(cols)) {
+                rows.push(if rows.is_empty() { b' ' } else { b'/' });
+                for (&mass, &square) in masses.iter().zip(squares) {
+                    match spell_square(mass, square) {
+                        [_, b' ', b' ', sign] => rows.push(sign),
+                        [_, b' ', rest @ ..] => rows.extend_from_slice(&rest),
+                        [_, rest @ ..] => rows.extend_from_slice(&rest),
+                    }
+                }
             }
+            text.push_str(str::from_utf8(&rows).map_err(|_| fmt::Error)?);
         }
         let role = if self.state.is_over() { "winner" } else { "turn" };
         write!(text, " players={} {role}={}", self.players, Player::from_index(self.state.mover).letter())?;

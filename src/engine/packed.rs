@@ -15,6 +15,11 @@ pub(crate) struct Packed<'a> {
     pub out: u16,
 }
 
+pub(super) fn orbs_and_owners(squares: &[u8]) -> (Vec<u32>, Vec<u32>) {
+    let owner = |&byte: &u8| if byte == 0 { 0 } else { u32::from(byte >> 4) + 1 };
+    (squares.iter().map(|byte| u32::from(byte & 15)).collect(), squares.iter().map(owner).collect())
+}
+
 /// Plane `n` gets bit `n` of each of up to 64 bytes.
 fn to_planes(bytes: &[u8]) -> [u64; 8] {
     let mut padded = [0; 64];
@@ -67,14 +72,14 @@ impl Position {
     }
 
     fn parts_of(&self, packed: Packed<'_>) -> PositionParts {
-        let owner = |&byte: &u8| if byte == 0 { 0 } else { u32::from(byte >> 4) + 1 };
+        let (orbs, owners) = orbs_and_owners(packed.squares);
         let first_in = (!u32::from(packed.out)).trailing_zeros() + 1;
         let over = packed.out.count_ones() + 1 == u32::from(self.players);
         PositionParts {
             board: self.board.clone(),
             players: self.players.into(),
-            orbs: packed.squares.iter().map(|byte| u32::from(byte & 15)).collect(),
-            owners: packed.squares.iter().map(owner).collect(),
+            orbs,
+            owners,
             to_move: packed.to_move.into(),
             out: ones(packed.out.into()).map(|player| player as u32 + 1).collect(),
             winner: if over { first_in } else { 0 },
@@ -95,6 +100,13 @@ impl Position {
         }
         let out = (((1 << self.players) - 1) ^ self.state.alive) as u16;
         Packed { squares, to_move: self.to_move().map_or(0, Player::number) as u8, out }
+    }
+
+    /// Every reply to a move spells the board three times, and reading the planes square by square is too slow for that.
+    pub(super) fn packed_squares(&self) -> Vec<u8> {
+        let mut squares = vec![0; self.board.area()];
+        self.pack(&mut squares);
+        squares
     }
 
     /// Writes one bit for each square into `mask`, which has just enough bytes.

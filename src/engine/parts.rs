@@ -1,5 +1,6 @@
 //! The one validator that every position from outside goes through.
 
+use super::packed::orbs_and_owners;
 use super::{Board, Cell, Player, Position};
 
 /// A position as plain numbers, not yet checked. Players count from 1, and 0 is nobody.
@@ -80,7 +81,7 @@ pub enum PositionError {
 impl From<&Position> for PositionParts {
     fn from(position: &Position) -> Self {
         let number = |player: Option<Player>| player.map_or(0, Player::number);
-        let (orbs, owners) = position.squares().map(|(orbs, owner)| (u32::from(orbs), number(owner))).unzip();
+        let (orbs, owners) = orbs_and_owners(&position.packed_squares());
         Self {
             board: position.board.clone(),
             players: position.players.into(),

@@ -15,6 +15,15 @@ use crate::engine::Player;
 
 /// Crockford's base 32, which leaves out the letters that look like digits.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+/// Every move names its game, and searching the alphabet for each character would show in the profile.
+const IS_IN_ALPHABET: [bool; 256] = {
+    let (mut table, mut at) = ([false; 256], 0);
+    while at < ALPHABET.len() {
+        table[ALPHABET[at] as usize] = true;
+        at += 1;
+    }
+    table
+};
 /// Characters of 5 bits each.
 const ID_LENGTH: usize = 24;
 const TOKEN_LENGTH: usize = 26;
@@ -26,7 +35,8 @@ pub(crate) struct GameId(Arc<str>);
 impl GameId {
     /// `None` for text that cannot be the id of any game.
     pub fn parse(text: &str) -> Option<Self> {
-        (text.len() == ID_LENGTH && text.bytes().all(|byte| ALPHABET.contains(&byte))).then(|| Self(text.into()))
+        (text.len() == ID_LENGTH && text.bytes().all(|byte| IS_IN_ALPHABET[usize::from(byte)]))
+            .then(|| Self(text.into()))
     }
 
     pub fn as_str(&self) -> &str {

@@ -29,7 +29,11 @@ impl From<&GameState> for Header {
 impl Service {
     /// Changes a slot to what the store now holds, and tells everyone who needs to know.
     pub(super) fn publish(self: &Arc<Self>, slot: &Arc<Slot>, change: impl FnOnce(&mut Option<Loaded>)) {
-        slot.content.send_modify(change);
+        // A watcher who arrives later reads the content before waiting, so most moves have nobody to wake.
+        slot.content.send_if_modified(|content| {
+            change(content);
+            slot.is_followed()
+        });
         self.cache.note_change(slot);
         self.wake_engine(slot);
     }

@@ -27,6 +27,7 @@ pub(crate) struct SqliteStore {
     /// Has a connection of its own where it can, so that reads never wait for the disk to sync.
     reader: Worker,
     has_beaten: AtomicBool,
+    is_in_memory: bool,
     _lock: Option<File>,
 }
 
@@ -38,6 +39,7 @@ impl SqliteStore {
             reader: Worker::spawn("store-reader", open::for_reading(path)?, TransactionBehavior::Deferred)?,
             writer: Worker::spawn("store-writer", writer, TransactionBehavior::Immediate)?,
             has_beaten: AtomicBool::new(false),
+            is_in_memory: false,
             _lock: Some(lock),
         })
     }
@@ -49,13 +51,14 @@ impl SqliteStore {
             reader: self.reader.clone(),
             writer: self.writer.clone(),
             has_beaten: AtomicBool::new(true),
+            is_in_memory: self.is_in_memory,
             _lock: None,
         }
     }
 
     pub fn in_memory() -> Result<Self, OpenError> {
         let writer = Worker::spawn("store", open::in_memory()?, TransactionBehavior::Deferred)?;
-        Ok(Self { reader: writer.clone(), writer, has_beaten: AtomicBool::new(false), _lock: None })
+        Ok(Self { reader: writer.clone(), writer, has_beaten: AtomicBool::new(false), is_in_memory: true, _lock: None })
     }
 }
 
@@ -76,6 +79,13 @@ impl Store for SqliteStore {
         standing: Option<Standing>,
         due: Option<Due>,
     ) -> StoreResult<bool> {
+        let is_one_statement = standing.is_none() && due.is_none();
+        if self.is_in_memory
+            && is_one_statement
+            && let Some(appended) = self.writer.try_here(|db| games::append(db, key, &entry, None, None))
+        {
+            return appended;
+        }
         self.writer.run(move |db| games::append(db, key, &entry, standing.as_ref(), due)).await
     }
 

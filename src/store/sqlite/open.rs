@@ -73,6 +73,8 @@ pub(super) fn for_reading(path: &Path) -> Result<Connection, OpenError> {
 
 pub(super) fn in_memory() -> Result<Connection, OpenError> {
     let mut db = Connection::open_in_memory()?;
+    // Each transaction copies the pages that it changes, in case it has to roll back.
+    db.pragma_update(None, "page_size", 1024)?;
     migrate(&mut db)?;
     Ok(db)
 }

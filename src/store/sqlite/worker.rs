@@ -1,6 +1,8 @@
 //! A thread that owns a connection. Whatever queues up while it waits for the disk shares the next commit, which is
 //! what makes durable writes fast.
 
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
 use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::{mpsc, oneshot};
 
@@ -51,14 +53,18 @@ impl From<rusqlite::Error> for StoreError {
 }
 
 #[derive(Clone)]
-pub(super) struct Worker(mpsc::Sender<Message>);
+pub(super) struct Worker {
+    queue: mpsc::Sender<Message>,
+    db: Weak<Mutex<Connection>>,
+}
 
 impl Worker {
     pub fn spawn(name: &str, db: Connection, behavior: TransactionBehavior) -> std::io::Result<Self> {
         db.set_prepared_statement_cache_capacity(64);
-        let (sender, inbox) = mpsc::channel(QUEUE);
+        let ((queue, inbox), db) = (mpsc::channel(QUEUE), Arc::new(Mutex::new(db)));
+        let worker = Self { queue, db: Arc::downgrade(&db) };
         std::thread::Builder::new().name(name.into()).spawn(move || serve(db, behavior, inbox))?;
-        Ok(Self(sender))
+        Ok(worker)
     }
 
     /// Runs `work` in a transaction, and returns once that has committed.
@@ -68,19 +74,25 @@ impl Worker {
     ) -> StoreResult<T> {
         let (reply, answer) = oneshot::channel();
         let call = Call { work, result: Err(StoreError::Unavailable(String::new())), reply };
-        self.0.send(Message::Job(Box::new(call))).await.map_err(|_| StoreError::closed())?;
+        self.queue.send(Message::Job(Box::new(call))).await.map_err(|_| StoreError::closed())?;
         answer.await.map_err(|_| StoreError::closed())?
+    }
+
+    /// Runs one statement on the caller's thread, unless the connection is busy. Only for a database in memory, where
+    /// that takes less time than handing it over.
+    pub fn try_here<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<StoreResult<T>> {
+        Some(work(&*self.db.upgrade()?.try_lock().ok()?).map_err(StoreError::from))
     }
 
     pub async fn close(&self) {
         let (reply, done) = oneshot::channel();
-        if self.0.send(Message::Close(reply)).await.is_ok() {
+        if self.queue.send(Message::Close(reply)).await.is_ok() {
             let _ = done.await;
         }
     }
 }
 
-fn serve(mut db: Connection, behavior: TransactionBehavior, mut inbox: mpsc::Receiver<Message>) {
+fn serve(db: Arc<Mutex<Connection>>, behavior: TransactionBehavior, mut inbox: mpsc::Receiver<Message>) {
     let (mut messages, mut jobs, mut closers) = (Vec::new(), Vec::new(), Vec::new());
     while closers.is_empty() && inbox.blocking_recv_many(&mut messages, QUEUE) > 0 {
         for message in messages.drain(..) {
@@ -89,7 +101,7 @@ fn serve(mut db: Connection, behavior: TransactionBehavior, mut inbox: mpsc::Rec
                 Message::Close(reply) => closers.push(reply),
             }
         }
-        let commit = run_group(&mut db, behavior, &mut jobs);
+        let commit = run_group(&mut db.lock().unwrap_or_else(PoisonError::into_inner), behavior, &mut jobs);
         if let Err(error) = &commit {
             tracing::error!(%error, calls = jobs.len());
         }
