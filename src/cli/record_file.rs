@@ -50,7 +50,7 @@ pub(super) fn read(path: &Path) -> Result<String> {
     if path == Path::new("-") { read_text(stdin().lock(), "standard input") } else { read_file(path) }
 }
 
-pub(super) async fn import(connection: &Connection, record: String, unlisted: bool) -> Result<pb::ImportGameResponse> {
-    let request = pb::ImportGameRequest { record, request_id: Uuid::new_v4().to_string(), unlisted };
+pub(super) async fn import(connection: &Connection, request: pb::ImportGameRequest) -> Result<pb::ImportGameResponse> {
+    let request = pb::ImportGameRequest { request_id: Uuid::new_v4().to_string(), ..request };
     Ok(call!(connection.games().import_game(request)).await?)
 }

@@ -117,13 +117,13 @@ impl GameService for GameApi {
         let (caller, request) = (caller(&request), request.into_inner());
         let request_id = parse::request_id(&request.request_id)?;
         let (plan, steps) = offload_text(request.record, parse::imported_game).await??;
+        let plan = Plan { unlisted: request.unlisted, ..parse::reseated(plan, request.seats)? };
         self.1.check_game(&plan)?;
-        let plan = Plan { unlisted: request.unlisted, ..plan };
         let (state, credentials) = self.0.create_game(caller, plan, steps, request_id).await?;
         reply(pb::ImportGameResponse {
             game: render::game(&state),
             host_token: credentials.host_token,
-            seat_tokens: credentials.seat_tokens.into_iter().flatten().collect(),
+            seat_tokens: credentials.seat_tokens.into_iter().map(Option::unwrap_or_default).collect(),
         })
     }
 }

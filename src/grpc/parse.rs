@@ -107,6 +107,22 @@ pub(super) fn plan(mut request: pb::NewGameRequest) -> Result<Plan> {
     Ok(Plan { clock, unlisted, ..Plan::new(start, seats.collect::<Result<_>>()?, request.labels)? })
 }
 
+/// An imported game's plan, with the seats that the request has for it, if any.
+pub(super) fn reseated(plan: Plan, seats: Vec<pb::Seat>) -> Result<Plan> {
+    if seats.is_empty() {
+        return Ok(plan);
+    }
+    let seat = |(at, seat)| match (seat_plan(at, seat)?, plan.seats.get(at)) {
+        (SeatPlan { controller: Controller::Open, .. }, _) => {
+            Err(invalid_field(format!("seats[{at}].kind"), "cannot be open in an imported game"))
+        }
+        (seat, Some(recorded)) if seat.name.is_empty() => Ok(SeatPlan { name: recorded.name.clone(), ..seat }),
+        (seat, _) => Ok(seat),
+    };
+    let seats = seats.into_iter().enumerate().map(seat).collect::<Result<_>>()?;
+    Ok(Plan::new(plan.start, seats, plan.labels)?)
+}
+
 /// An empty message is no clock.
 pub(super) fn clock(clock: Option<pb::Clock>) -> Result<Option<TimeControl>> {
     let Some(clock) = clock.filter(|clock| *clock != pb::Clock::default()) else { return Ok(None) };

@@ -56,6 +56,21 @@ async fn an_unfinished_import_is_played_on_by_its_new_host() {
 }
 
 #[tokio::test]
+async fn the_engine_can_take_a_seat_of_an_import_and_a_stranger_cannot() {
+    let server = Server::in_memory().await;
+    let record = import("chain-reaction record 1\nstart 3x3\nname A Ada\nname B Bob\n0,0");
+    let with = |seats: &[Seat]| ImportGameRequest { seats: seats.into(), ..record.clone() };
+
+    let table: Table = server.ok(with(&[host_seat("Zoë"), engine_seat(1)])).await.into();
+
+    assert_eq!(table.created.seats, [host_seat("Zoë"), Seat { name: "Bob".into(), ..engine_seat(1) }]);
+    assert_eq!(table.seat_tokens.iter().map(String::is_empty).collect::<Vec<_>>(), [false, true]);
+    assert_eq!(server.ok(watch(&table)).await.take(3).await[2].as_move().unwrap().player, 2);
+    server.refuses_naming(with(&[host_seat(""), open_seat()]), INVALID_FIELD, "seats[1].kind").await;
+    server.refuses_naming(with(&[host_seat("")]), INVALID_FIELD, "seats").await;
+}
+
+#[tokio::test]
 async fn a_bad_record_is_refused_whole_and_the_place_is_named() {
     let server = Server::in_memory().await;
     let on_2x2 = |rest: &str| format!("chain-reaction record 1\nstart 2x2\n{rest}");

@@ -157,6 +157,11 @@ def test_an_unlisted_game_is_left_out(client):
     assert client.get_game(unlisted.id).state.unlisted
 
 
+def test_the_engine_takes_a_seat_in_an_imported_game(client):
+    game = client.import_game("chain-reaction record 1\nstart 3x3\n0,0", seats=[Seat(), Seat(level=1)])
+    assert game.wait_for_turn().ply == 2
+
+
 def test_export_import_delete(client, finished_game):
     copy = client.import_game(finished_game.export())
     assert (copy.position, copy.own_players) == (finished_game.position, (1, 2))

@@ -75,7 +75,8 @@ async fn import(Import { file, unlisted, remote }: Import) -> Result<()> {
     let record = record_file::read(&file)?;
     let (connection, route) = remote.connect(None).await?;
     let keeper = Keeper::new()?;
-    let imported = record_file::import(&connection, record, unlisted).await?;
+    let request = pb::ImportGameRequest { record, unlisted, ..Default::default() };
+    let imported = record_file::import(&connection, request).await?;
     let game = imported.game.unwrap_or_default();
     let next_step = if game.status() == pb::GameStatus::Finished {
         format!("It is over. To see it: chain-reaction watch --replay {}", link::to_game(&route.address, &game.id))

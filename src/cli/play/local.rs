@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::stand_in::StandIn;
 use super::{Arguments, play_and_save};
 use crate::cli::client::{Connection, say};
 use crate::cli::kept_seats::by_player;
@@ -25,9 +24,8 @@ pub(super) async fn play(arguments: &Arguments, save_to: Option<RecordFile>) -> 
 }
 
 async fn play_on(connection: Connection, arguments: &Arguments, save_to: Option<RecordFile>) -> Result<()> {
-    let mut stand_ins = Vec::new();
     let (game, tokens) = match &arguments.load {
-        Some(path) => load(&connection, path, arguments, &mut stand_ins).await?,
+        Some(path) => load(&connection, path, arguments).await?,
         None => {
             let created = arguments.new_game.create(&connection, arguments.name.as_deref()).await?;
             (created.game.unwrap_or_default(), by_player(created.seat_tokens))
@@ -42,25 +40,17 @@ async fn play_on(connection: Connection, arguments: &Arguments, save_to: Option<
     ending.result
 }
 
-/// Every seat of an imported game is the caller's, so those that are meant for the engine get a stand-in.
 async fn load(
     connection: &Connection,
     path: &Path,
     arguments: &Arguments,
-    stand_ins: &mut Vec<StandIn>,
 ) -> Result<(pb::Game, BTreeMap<u32, String>)> {
-    let imported = record_file::import(connection, record_file::read(path)?, false).await?;
-    let (mut game, mut tokens) = (imported.game.unwrap_or_default(), by_player(imported.seat_tokens));
-    let wanted = arguments.new_game.seats(game.seats.len(), None)?;
-    for ((player, seat), wanted) in (1..).zip(&mut game.seats).zip(wanted) {
-        ensure!(wanted.name.is_empty(), "a record has its own names: leave them out of --seat");
-        (seat.kind, seat.level) = (wanted.kind, wanted.level);
-        if seat.kind() == pb::SeatKind::Engine {
-            let token = tokens.remove(&player).unwrap_or_default();
-            stand_ins.push(StandIn::start(connection.clone(), game.id.clone(), player, token, seat.level));
-        }
-    }
-    Ok((game, tokens))
+    let request = pb::ImportGameRequest { record: record_file::read(path)?, ..Default::default() };
+    // Only the server reads records, so a first copy says how many seats there are to fill.
+    let players = record_file::import(connection, request.clone()).await?.seat_tokens.len();
+    let seats = arguments.new_game.seats(players, arguments.name.as_deref())?;
+    let imported = record_file::import(connection, pb::ImportGameRequest { seats, ..request }).await?;
+    Ok((imported.game.unwrap_or_default(), by_player(imported.seat_tokens)))
 }
 
 fn seat_flag(seat: &pb::Seat) -> String {

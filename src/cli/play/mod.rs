@@ -4,7 +4,6 @@ mod local;
 mod new_game;
 mod remote;
 mod seat;
-mod stand_in;
 
 use std::path::PathBuf;
 
@@ -30,7 +29,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     new_game: NewGame,
     /// Your name, as the others see it
-    #[arg(long, conflicts_with_all = ["resume", "load"])]
+    #[arg(long, conflicts_with = "resume")]
     name: Option<String>,
     /// Take an open seat, by its join code or invitation link
     #[arg(long, value_name = "CODE|LINK", value_parser = link::invitation, conflicts_with_all = NewGame::FLAGS)]

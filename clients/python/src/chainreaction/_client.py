@@ -104,9 +104,11 @@ class ClientBase(Generic[G]):
         return self._game_type(self._connection, found.game, host_token, seat_tokens or {}, {})
 
     @operation
-    async def import_game(self, record: str, *, unlisted: bool = False) -> G:
-        """Creates a game from the text that `Game.export` gives. Every seat is yours."""
-        request = pb.ImportGameRequest(record=record, unlisted=unlisted, request_id=str(uuid4()))
+    async def import_game(self, record: str, *, seats: Iterable[Seat] = (), unlisted: bool = False) -> G:
+        """Creates a game from the text that `Game.export` gives. Each seat is yours, unless it is the engine's."""
+        request = pb.ImportGameRequest(
+            record=record, seats=map(_encode.seat, seats), unlisted=unlisted, request_id=str(uuid4())
+        )
         return self._hosted(await self._connection.call(request, pb.ImportGameResponse), ())
 
     @streaming

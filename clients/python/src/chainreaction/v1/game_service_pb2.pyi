@@ -263,14 +263,16 @@ class ExportGameResponse(_message.Message):
     def __init__(self, record: _Optional[str] = ...) -> None: ...
 
 class ImportGameRequest(_message.Message):
-    __slots__ = ("record", "request_id", "unlisted")
+    __slots__ = ("record", "request_id", "unlisted", "seats")
     RECORD_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     UNLISTED_FIELD_NUMBER: _ClassVar[int]
+    SEATS_FIELD_NUMBER: _ClassVar[int]
     record: str
     request_id: str
     unlisted: bool
-    def __init__(self, record: _Optional[str] = ..., request_id: _Optional[str] = ..., unlisted: bool = ...) -> None: ...
+    seats: _containers.RepeatedCompositeFieldContainer[_game_pb2.Seat]
+    def __init__(self, record: _Optional[str] = ..., request_id: _Optional[str] = ..., unlisted: bool = ..., seats: _Optional[_Iterable[_Union[_game_pb2.Seat, _Mapping]]] = ...) -> None: ...
 
 class ImportGameResponse(_message.Message):
     __slots__ = ("game", "host_token", "seat_tokens")

@@ -149,7 +149,7 @@ class GameServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ImportGame(self, request, context):
-        """Creates a game from a text record. Every seat is the caller's, so an unfinished game can be played on.
+        """Creates a game from a text record. An unfinished one can be played on, by the caller and the engine.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
