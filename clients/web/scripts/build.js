@@ -43,7 +43,7 @@ const optionsFor = (serverUrl) => ({
   ],
   loader: { ".html": "copy", ".svg": "copy" },
   define: { SERVER_URL: JSON.stringify(serverUrl) },
-  target: ["chrome116", "firefox124", "safari17.4"],
+  target: ["chrome123", "firefox124", "safari17.5"],
   bundle: true,
   format: "esm",
   outdir: DIST,

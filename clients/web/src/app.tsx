@@ -1,6 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
 import { apiKey, askForKey, keyQuestion } from "./api/key";
-import { stalledCalls } from "./api/retry";
+import { stallCause, stalledCalls } from "./api/retry";
 import { JoinPage } from "./game/join-page";
 import { GamePage } from "./game/page";
 import { HomePage } from "./home/page";
@@ -11,7 +11,7 @@ import { SetupPage } from "./setup/page";
 import { storageFailed } from "./storage";
 import { TournamentPage } from "./tournament/page";
 import { KeyDialog } from "./ui/key-dialog";
-import { Placeholder } from "./ui/problem";
+import { Placeholder, Toast } from "./ui/problem";
 
 function Page({ address }: { address: string }) {
   const { path, query } = parseFragment(address);
@@ -19,7 +19,7 @@ function Page({ address }: { address: string }) {
   if (!section) return <HomePage />;
   if (section === "new") return <SetupPage inviting={query.has("invite")} />;
   if (section === "games" && id) return view === "review" ? <ReviewPage gameId={id} /> : <GamePage gameId={id} />;
-  if (section === "join" && id) return <JoinPage code={id} gameId={query.get("game")} />;
+  if (section === "join") return <JoinPage invitedCode={id} gameId={query.get("game")} />;
   if (section === "tournaments" && id) return <TournamentPage tournamentId={id} />;
   return <Placeholder error="There is no page at this address" />;
 }
@@ -77,6 +77,7 @@ export function App() {
         )}
         <Page key={address} address={address} />
       </main>
+      <Toast error={stalledCalls.value > 0 && stallCause.value} />
       {keyQuestion.value && <KeyDialog why={keyQuestion.value.why} answer={keyQuestion.value.answer} />}
     </>
   );

@@ -5,6 +5,7 @@ export const links = {
   home: "#/",
   newGame: "#/new",
   invite: "#/new?invite",
+  enterCode: "#/join",
   game: (id: string) => `#/games/${encodeURIComponent(id)}`,
   review: (id: string) => `#/games/${encodeURIComponent(id)}/review`,
   join: (code: string, gameId: string) => `#/join/${encodeURIComponent(code)}?game=${encodeURIComponent(gameId)}`,

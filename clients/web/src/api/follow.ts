@@ -1,3 +1,4 @@
+import type { CallOptions } from "@connectrpc/connect";
 import { pause } from "../waiting";
 import { type Patience, persist } from "./retry";
 
@@ -7,8 +8,8 @@ const HIDDEN_POLL_MS = 5000;
 
 type Feed<Message> = {
   /** Reads the current state, before each stream and now and then in a hidden tab. */
-  catchUp?: (options: { signal: AbortSignal }) => Promise<void>;
-  open: (options: { signal: AbortSignal }) => AsyncIterable<Message>;
+  catchUp?: (options: CallOptions) => Promise<void>;
+  open: (options: CallOptions) => AsyncIterable<Message>;
   receive: (message: Message) => void;
   maxSilenceMs?: number;
 };
@@ -35,16 +36,13 @@ async function attend<Message>(feed: Feed<Message>, stop: AbortSignal, connected
   document.addEventListener("visibilitychange", () => release.abort(), { signal });
   try {
     expectMore();
-    if (feed.catchUp) {
-      await feed.catchUp({ signal });
-      connected();
-    }
+    await feed.catchUp?.({ signal });
     if (document.hidden) {
+      connected();
       await pause(HIDDEN_POLL_MS, signal);
       return false;
     }
-    for await (const message of feed.open({ signal })) {
-      connected();
+    for await (const message of feed.open({ signal, onHeader: connected })) {
       expectMore();
       feed.receive(message);
     }

@@ -10,6 +10,8 @@ const CALL_TIMEOUT_MS = 30_000;
 
 /** How many calls are waiting for the server to come back. */
 export const stalledCalls = signal(0);
+/** Why the latest of them failed. */
+export const stallCause = signal<unknown>(undefined);
 
 export type Patience = {
   signal: AbortSignal;
@@ -40,6 +42,7 @@ export async function persist<T>(attempt: (connected: () => void) => Promise<T>,
           if (apiKey.value !== keySent) continue;
           if (patience.quiet || !(await askForKey(explain(error)))) throw error;
         } else if (isTransient(error)) {
+          stallCause.value = error;
           if (failures++ === 0) stalledCalls.value++;
           const delay = Math.min(FIRST_DELAY_MS * 2 ** (failures - 1), MAX_DELAY_MS);
           await pause(delay * (0.5 + Math.random() / 2), patience.signal);

@@ -8,6 +8,8 @@ import type { Frame } from "./stage";
 const MAX_ORNATE_SQUARES = 400;
 /** With more rows or columns than this, cells can be too small to tap, and the board offers to zoom. */
 const MAX_COMFORTABLE_SIDE = 14;
+/** With more rows or columns than this, orbs are drawn only when zoomed in. */
+const MAX_DETAILED_SIDE = 32;
 
 type Props = {
   layout: Layout;
@@ -49,7 +51,9 @@ export function Board({ layout, label, frame, names = [], legal, hint, onPick }:
   const tabStop = Math.min(focused, layout.masses.length - 1);
   const playable = new Set(legal);
   const bursting = new Set(frame?.burst?.wave.bursts);
-  const zoomable = Math.max(layout.rows, layout.cols) > MAX_COMFORTABLE_SIDE;
+  const side = Math.max(layout.rows, layout.cols);
+  const zoomable = side > MAX_COMFORTABLE_SIDE;
+  const tiny = side > MAX_DETAILED_SIDE && !zoomed;
 
   const pick = (event: Event) => {
     const index = indexUnder(event);
@@ -83,6 +87,7 @@ export function Board({ layout, label, frame, names = [], legal, hint, onPick }:
         ownerName={names[owner - 1] ?? ""}
         marks={marks.filter(Boolean).join(" ")}
         tabStop={index === tabStop}
+        tiny={tiny}
       />
     );
   };
@@ -92,6 +97,7 @@ export function Board({ layout, label, frame, names = [], legal, hint, onPick }:
     layout.hex && "hex",
     layout.masses.length <= MAX_ORNATE_SQUARES && "ornate",
     zoomable && zoomed && "zoomed",
+    tiny && "tiny",
   ];
   return (
     <div class="board-frame">
@@ -113,7 +119,7 @@ export function Board({ layout, label, frame, names = [], legal, hint, onPick }:
               </div>
             ))}
           </div>
-          {frame?.burst && <Flights key={frame.burst.number} layout={layout} burst={frame.burst} />}
+          {frame?.burst && !tiny && <Flights key={frame.burst.number} layout={layout} burst={frame.burst} />}
         </div>
       </div>
       {zoomable && (

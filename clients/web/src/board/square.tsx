@@ -13,6 +13,8 @@ export type SquareProps = {
   /** Further classes, such as "legal last". */
   marks: string;
   tabStop: boolean;
+  /** Too small for a cluster: the tile's depth of colour says how full it is. */
+  tiny: boolean;
 };
 
 function labelOf({ layout, index, orbs, ownerName, marks }: SquareProps, primed: boolean): string {
@@ -35,10 +37,10 @@ export class Square extends Component<SquareProps> {
   }
 
   override render(props: SquareProps) {
-    const { layout, index, orbs, owner, marks, tabStop } = props;
+    const { layout, index, orbs, owner, marks, tabStop, tiny } = props;
     const mass = layout.masses[index] ?? 0;
     const primed = orbs > 0 && orbs >= mass - 1;
-    const drawn = Math.min(orbs, MAX_DRAWN_ORBS);
+    const drawn = tiny ? 0 : Math.min(orbs, MAX_DRAWN_ORBS);
     const { x, y } = layout.centre(index);
     const classes = ["square", mass === 0 && "hole", owner > 0 && `owned p${owner}`, primed && "primed", marks];
     return (
@@ -46,7 +48,7 @@ export class Square extends Component<SquareProps> {
       <div
         role="gridcell"
         class={classes.filter(Boolean).join(" ")}
-        style={{ "--x": x, "--y": y }}
+        style={{ "--x": x, "--y": y, "--fullness": Math.min(orbs / (mass - 1), 1) }}
         data-index={index}
         tabIndex={tabStop ? 0 : -1}
         aria-label={labelOf(props, primed)}

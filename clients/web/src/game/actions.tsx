@@ -1,23 +1,15 @@
 import { type Game, GameStatus, SeatKind } from "@proto/game";
 import { useState } from "preact/hooks";
-import { games } from "../api/clients";
-import { reasonOf } from "../api/errors";
-import { call } from "../api/retry";
 import { links } from "../routes";
 import { Dialog } from "../ui/dialog";
 import { Problem } from "../ui/problem";
 import { useAction } from "../ui/tasks";
 import { namesOf } from "../words";
 import type { LiveGame } from "./live";
-import { forgetSeats, type Seats } from "./seats";
 import { startGame } from "./start";
 
-async function callOff({ gameId, hostToken }: Seats, signal: AbortSignal): Promise<void> {
-  await call(games.deleteGame, { gameId, token: hostToken }, { signal }).catch((error) => {
-    // This is how a retry is answered.
-    if (reasonOf(error) !== "GAME_NOT_FOUND") throw error;
-  });
-  forgetSeats(gameId);
+async function callOff(live: LiveGame): Promise<void> {
+  await live.delete();
   location.replace(links.home);
 }
 
@@ -43,7 +35,7 @@ export function Actions({ live, onHint }: { live: LiveGame; onHint: (() => void)
     <>
       <div class="actions">
         {game.status === GameStatus.WAITING && isHost && (
-          <button type="button" onClick={() => action.run((signal) => callOff(live.seats, signal))}>
+          <button type="button" onClick={() => action.run(() => callOff(live))}>
             Call off this game
           </button>
         )}

@@ -6,7 +6,7 @@ export function Facts({ game }: { game: Game }) {
   const { tournament } = game.labels;
   return (
     <p class="muted">
-      {boardName(game.position?.board)}
+      Board: {boardName(game.position?.board)}
       {game.unlisted && " · unlisted"}
       {tournament && (
         <>

@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { games } from "../api/clients";
 import { isTransient, reasonOf } from "../api/errors";
 import { present } from "../api/present";
@@ -41,7 +41,8 @@ async function join(joinCode: string, signal: AbortSignal): Promise<void> {
   location.replace(links.game(game.id));
 }
 
-export function JoinPage({ code, gameId }: { code: string; gameId: string | null }) {
+export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefined; gameId: string | null }) {
+  const [code, setCode] = useState(invitedCode ?? "");
   useTitle("Join a game");
   const joining = useAction();
   const accept = () => void joining.run((signal) => join(code, signal));
@@ -51,7 +52,7 @@ export function JoinPage({ code, gameId }: { code: string; gameId: string | null
   );
   useEffect(() => {
     if (keptJoin(code)) accept();
-  }, [code]);
+  }, []);
 
   return (
     <form
@@ -61,7 +62,13 @@ export function JoinPage({ code, gameId }: { code: string; gameId: string | null
         accept();
       }}
     >
-      <h1>You are invited to play</h1>
+      <h1>{invitedCode ? "You are invited to play" : "Join a game"}</h1>
+      {!invitedCode && (
+        <label class="field">
+          Join code
+          <input required autocomplete="off" value={code} onInput={(event) => setCode(event.currentTarget.value)} />
+        </label>
+      )}
       {game && (
         <p class="lineup">
           {namesOf(game.seats).map((name, index) => (

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import type { Event } from "@proto/event";
 import type { Game } from "@proto/game";
 import { games } from "../api/clients";
+import { reasonOf } from "../api/errors";
 import { follow } from "../api/follow";
 import { present } from "../api/present";
 import { call } from "../api/retry";
@@ -9,7 +10,7 @@ import { layoutOf } from "../board/describe";
 import { Stage } from "../board/stage";
 import { coalesced } from "../waiting";
 import { cellName, counted, departure, namesOf } from "../words";
-import { type Seats, seatsIn } from "./seats";
+import { forgetSeats, type Seats, seatsIn } from "./seats";
 
 /** After an outage, this many missed events are played out. With more, the board jumps to the present. */
 const MAX_REPLAYED_EVENTS = 4;
@@ -29,6 +30,7 @@ export class LiveGame {
   readonly failure = signal<unknown>(undefined);
   /** The sequence of the newest event that the stage has been given. */
   private staged: number;
+  private deleting = false;
 
   static async open(gameId: string, signal: AbortSignal): Promise<LiveGame> {
     const reading = readNow((await call(games.getGame, { gameId }, { signal })).game);
@@ -58,10 +60,22 @@ export class LiveGame {
     const player = position.toMove;
     const request = { ...this.credentials(player), cell: this.stage.layout.cellAt(index), ply, player };
     await call(games.move, request, { signal: this.stop });
+    // Its own answer may be an old one, after a retry.
+    await this.read();
   }
 
   async resign(player: number): Promise<void> {
     await call(games.resign, this.credentials(player), { signal: this.stop });
+  }
+
+  async delete(): Promise<void> {
+    const { gameId, hostToken } = this.seats;
+    this.deleting = true;
+    await call(games.deleteGame, { gameId, token: hostToken }, { signal: this.stop }).catch((error) => {
+      // This is how a retry is answered.
+      if (reasonOf(error) !== "GAME_NOT_FOUND") throw error;
+    });
+    forgetSeats(gameId);
   }
 
   private credentials(player: number) {
@@ -69,14 +83,17 @@ export class LiveGame {
   }
 
   private readonly fail = (error: unknown) => {
-    if (!this.stop.aborted) this.failure.value = error;
+    const expected = this.stop.aborted || (this.deleting && reasonOf(error) === "GAME_NOT_FOUND");
+    if (!expected) this.failure.value = error;
   };
 
   /** Events have neither the legal moves nor the time that is left now. */
-  private readonly reread = coalesced(async () => {
+  private async read(): Promise<void> {
     const { game } = await call(games.getGame, { gameId: this.seats.gameId }, { signal: this.stop });
     if (present(game).lastSequence >= this.reading.value.game.lastSequence) this.reading.value = readNow(game);
-  }, this.fail);
+  }
+
+  private readonly reread = coalesced(() => this.read(), this.fail);
 
   private watch(): Promise<void> {
     const { gameId } = this.seats;

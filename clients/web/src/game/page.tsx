@@ -1,6 +1,6 @@
 import { GameStatus } from "@proto/game";
 import type { SuggestMoveResponse } from "@proto/game_service";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { games } from "../api/clients";
 import { present } from "../api/present";
 import { call } from "../api/retry";
@@ -9,7 +9,7 @@ import { SpeedControl } from "../board/speed-control";
 import { absolute, links } from "../routes";
 import { CopyField } from "../ui/copy-field";
 import { Orb } from "../ui/player";
-import { Placeholder, Problem } from "../ui/problem";
+import { Placeholder, Toast } from "../ui/problem";
 import { useShortcuts } from "../ui/shortcuts";
 import { useAction, useLoad, useTitle } from "../ui/tasks";
 import { cellName, counted, departure, namesOf, percent } from "../words";
@@ -34,7 +34,8 @@ function Table({ live }: { live: LiveGame }) {
   const { position, burst } = frame;
   const names = namesOf(game.seats);
   const seated = seats.tokens.some(Boolean);
-  const myTurn = game.status === GameStatus.RUNNING && !stage.playing.value && live.holds(position.toMove);
+  const upToDate = !stage.playing.value && frame.ply >= (game.ply ?? 0);
+  const myTurn = upToDate && game.status === GameStatus.RUNNING && live.holds(position.toMove);
   // The tab's title does not wait for the animation: it is for somebody who is looking elsewhere.
   useTitle(headline(game, present(game.position), seats.tokens));
 
@@ -53,6 +54,11 @@ function Table({ live }: { live: LiveGame }) {
       setSuggestion(await call(games.suggestMove, { subject: { case: "gameId", value: game.id } }, { signal }));
     });
   useShortcuts(myTurn ? { h: askForHint, H: askForHint } : {});
+
+  useEffect(() => {
+    moving.dismiss();
+    hinting.dismiss();
+  }, [frame.ply]);
 
   const detail = () => {
     const lastOut = position.out.at(-1);
@@ -73,7 +79,9 @@ function Table({ live }: { live: LiveGame }) {
       <header class="banner">
         <Orb player={featured} />
         <div>
-          <h1 aria-live={seated ? "polite" : "off"}>{headline(game, position, seats.tokens)}</h1>
+          <h1 aria-live={seated && !burst ? "polite" : "off"}>
+            {burst && burst.of > 1 ? "Chain reaction!" : headline(game, position, seats.tokens)}
+          </h1>
           <p aria-live={hint ? "polite" : "off"}>{detail()}</p>
         </div>
       </header>
@@ -82,14 +90,13 @@ function Table({ live }: { live: LiveGame }) {
         label="Board"
         frame={frame}
         names={names}
-        legal={myTurn && game.ply === frame.ply ? game.legalMoves : undefined}
+        legal={myTurn && !moving.busy && game.ply === frame.ply ? game.legalMoves : undefined}
         hint={stage.layout.indexOf(hint?.cell)}
         onPick={pick}
       />
       <Roster seats={game.seats} position={position} reading={reading} isHere={(player) => live.holds(player)} />
       <Invitations game={game} joinCodes={seats.joinCodes} />
       <div class="panel">
-        <Problem error={myTurn && (moving.error ?? hinting.error)} />
         <Actions live={live} onHint={myTurn ? askForHint : undefined} />
         <div class="card">
           <SpeedControl stage={stage} />
@@ -97,6 +104,7 @@ function Table({ live }: { live: LiveGame }) {
           <Facts game={game} />
         </div>
       </div>
+      <Toast error={moving.error ?? hinting.error} />
       <div role="log" class="unseen">
         {live.commentary.value.map(({ sequence, text }) => (
           <p key={sequence}>{text}</p>

@@ -23,7 +23,7 @@ function standingOf(player: number, seat: Seat, position: Position, here: boolea
   if (seat.vacant) return "Invited";
   if (seat.kind === SeatKind.ENGINE) return `Level ${seat.level}`;
   if (seat.kind === SeatKind.BOT) return "Bot";
-  return here ? "Playing here" : "Player";
+  return here ? "Playing here" : "";
 }
 
 export function Roster({ seats, position, reading, isHere }: Props) {

@@ -39,8 +39,8 @@ export function HomePage() {
             />
           </div>
           <p>
-            Or <a href={links.invite}>invite a friend</a>, or <a href={links.newGame}>set up any game</a>: hexagons,
-            holes, clocks, up to 16 players.
+            Or <a href={links.invite}>invite a friend</a>, <a href={links.enterCode}>enter a join code</a>, or{" "}
+            <a href={links.newGame}>set up any game</a>: hexagons, holes, clocks, up to 16 players.
           </p>
           <Problem error={starting.error} />
         </div>

@@ -52,10 +52,10 @@ export function Graph({ verdicts, names, plies, ply, onPick }: Props) {
         ))
       )}
       <text x="5" y="13">
-        {duel ? `▲ ${names[0]} ahead` : "100%"}
+        {duel ? names[1] : "100%"}
       </text>
       <text x="5" y={HEIGHT - 6}>
-        {duel ? `▼ ${names[1]} ahead` : "0%"}
+        {duel ? names[0] : "0%"}
       </text>
       <line class="cursor" x1={x(ply)} x2={x(ply)} y2={HEIGHT} />
       {verdicts

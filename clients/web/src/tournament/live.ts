@@ -1,8 +1,7 @@
 import { signal } from "@preact/signals";
 import { GameStatus, type GameSummary } from "@proto/game";
-import type { Tournament } from "@proto/tournament";
 import type { GetStandingsResponse } from "@proto/tournament_service";
-import { games, tournaments } from "../api/clients";
+import { engine, games, tournaments } from "../api/clients";
 import { follow } from "../api/follow";
 import { present } from "../api/present";
 import { call } from "../api/retry";
@@ -24,7 +23,10 @@ async function readTable(tournamentId: string, signal: AbortSignal): Promise<Tab
 /** Opens a tournament, and keeps its table up to date until `stop`. */
 export async function openTournament(tournamentId: string, stop: AbortSignal) {
   const answer = await call(tournaments.getTournament, { tournamentId }, { signal: stop });
-  const tournament: Tournament = present(answer.tournament);
+  const tournament = present(answer.tournament);
+  const settings = present(tournament.settings);
+  const subject = { case: "notation", value: settings.board } as const;
+  const { position: start } = await call(engine.describePosition, { subject }, { signal: stop });
   const table = signal(await readTable(tournamentId, stop));
   const ended = signal(false);
   const failure = signal<unknown>(undefined);
@@ -52,5 +54,5 @@ export async function openTournament(tournamentId: string, stop: AbortSignal) {
   ).then(() => {
     ended.value = true;
   }, fail);
-  return { settings: present(tournament.settings), table, ended, failure };
+  return { settings, board: start?.board, table, ended, failure };
 }

@@ -2,7 +2,7 @@ import { type SprtResult, SprtVerdict, TournamentFormat } from "@proto/tournamen
 import { useState } from "preact/hooks";
 import { Placeholder } from "../ui/problem";
 import { useLoad, useTitle } from "../ui/tasks";
-import { counted } from "../words";
+import { boardName, counted } from "../words";
 import { TournamentGames } from "./games";
 import { openTournament } from "./live";
 import { progressName, StatusTag } from "./progress";
@@ -27,7 +27,7 @@ export function TournamentPage({ tournamentId }: { tournamentId: string }) {
   const failure = error ?? live?.failure.value;
   if (!live || failure) return <Placeholder error={failure} retry={retry} />;
 
-  const { name, format, board, bots } = live.settings;
+  const { name, format, bots } = live.settings;
   const { standings, progress, sprt, running } = live.table.value;
   return (
     <div class="tournament stack">
@@ -36,7 +36,8 @@ export function TournamentPage({ tournamentId }: { tournamentId: string }) {
           <bdi>{name}</bdi> <StatusTag progress={progress} />
         </h1>
         <p class="muted">
-          {FORMATS[format] ?? "Tournament"} · {counted(bots.length, "bot")} · {board} · {progressName(progress)}
+          {FORMATS[format] ?? "Tournament"} · {counted(bots.length, "bot")} · {boardName(live.board)} ·{" "}
+          {progressName(progress)}
         </p>
         <progress aria-label="Games played" value={progress?.gamesFinished ?? 0} max={progress?.gamesTotal || 1} />
       </header>

@@ -32,8 +32,12 @@ export function Standings({ standings, running, chosen, onChoose }: Props) {
           <th scope="col">Bot</th>
           <th scope="col">Points</th>
           <th scope="col">Games</th>
-          <th scope="col">Wins</th>
-          <th scope="col">Forfeits</th>
+          <th scope="col" class="minor">
+            Wins
+          </th>
+          <th scope="col" class="minor">
+            Forfeits
+          </th>
           <th scope="col">Elo</th>
           {crossed.map(({ name }, place) => (
             <th key={name} scope="col" class="cross" title={name} aria-label={`Points against ${name}`}>
@@ -67,8 +71,8 @@ export function Standings({ standings, running, chosen, onChoose }: Props) {
               </th>
               <td class="points">{standing.points}</td>
               <td>{standing.games}</td>
-              <td>{standing.wins}</td>
-              <td>{standing.forfeits}</td>
+              <td class="minor">{standing.wins}</td>
+              <td class="minor">{standing.forfeits}</td>
               <td>
                 <Elo rating={standing.rating} />
               </td>

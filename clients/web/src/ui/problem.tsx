@@ -17,6 +17,16 @@ export function Problem({ error, retry }: Props) {
   );
 }
 
+/** Floats over the page, so that the board does not shift under a finger. */
+export function Toast({ error }: { error: unknown }) {
+  if (!error) return null;
+  return (
+    <div class="toast">
+      <Problem error={error} />
+    </div>
+  );
+}
+
 /** Stands in for a page that has not loaded. */
 export function Placeholder({ error, retry }: Props) {
   if (!error) return <p class="loading">Loading…</p>;

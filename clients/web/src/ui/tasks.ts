@@ -43,7 +43,8 @@ export function useAction() {
     }
     running.current = false;
   };
-  return { ...state, run };
+  const dismiss = () => setState(({ busy }) => ({ busy }));
+  return { ...state, run, dismiss };
 }
 
 export function useTitle(title: string): void {
