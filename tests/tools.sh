@@ -101,3 +101,54 @@ need_oldest_venv() {
   python=$(oldest_python) || fail "$NO_OLDEST_PYTHON"
   need_venv "$OLDEST_VENV" "$python" clients/python/requirements/oldest.txt
 }
+
+has_node() {
+  command -v npm >/dev/null && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null
+}
+
+need_node() {
+  has_node && return
+  export PATH=$TOOLS/nodejs/bin:$PATH
+  has_node && return
+  echo "Installing Node.js into .tools/"
+  conda_create "$TOOLS/nodejs" nodejs=22 || fail "the browser client needs Node.js 20 or later, with npm, on PATH"
+}
+
+# Installs them afresh whenever the lock file changes.
+need_node_modules() {
+  local web=clients/web
+  cmp -s $web/package-lock.json $web/node_modules/installed-lock.json && return
+  npm --prefix $web ci --ignore-scripts
+  cp $web/package-lock.json $web/node_modules/installed-lock.json
+}
+
+find_chromium() {
+  local name
+  for name in chromium chromium-browser google-chrome google-chrome-stable \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" "/Applications/Chromium.app/Contents/MacOS/Chromium"; do
+    command -v "$name" && return
+  done
+  return 1
+}
+
+# conda-forge has no Chromium, so this is the one tool that goes outside .tools/, and only as root or in CI.
+install_chromium() {
+  local become=()
+  command -v apt-get >/dev/null || return
+  if ((EUID)); then
+    [[ -n ${CI:-} ]] || return
+    become=(sudo --non-interactive)
+  fi
+  echo "Installing Debian's chromium"
+  ${become[@]+"${become[@]}"} sh -c \
+    'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-liberation'
+}
+
+# Sets CHROMIUM_BIN, unless it is set.
+need_chromium() {
+  [[ -z ${CHROMIUM_BIN:-} ]] || return 0
+  find_chromium >/dev/null || install_chromium || true
+  CHROMIUM_BIN=$(find_chromium) ||
+    fail "the browser tests need Chromium or Chrome. Install one (apt-get install chromium), or set CHROMIUM_BIN to it"
+  export CHROMIUM_BIN
+}

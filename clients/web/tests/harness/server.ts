@@ -2,17 +2,19 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import type { DescService } from "@bufbuild/protobuf";
 import { createClient } from "@connectrpc/connect";
 import { createGrpcWebTransport } from "@connectrpc/connect-web";
+import { EngineService } from "@proto/engine_service";
 import { GameService } from "@proto/game_service";
 import { TournamentService } from "@proto/tournament_service";
 
-const BINARY =
-  process.env.CHAIN_REACTION_BIN ?? fileURLToPath(new URL("../../../../target/debug/chain-reaction", import.meta.url));
+const DEBUG_BUILD = fileURLToPath(new URL("../../../../target/debug/chain-reaction", import.meta.url));
+// npm changes folder, and keeps the one that it was started in as INIT_CWD.
+const BINARY = resolve(process.env.INIT_CWD ?? ".", process.env.CHAIN_REACTION_BIN ?? DEBUG_BUILD);
 
 /** The developer's own settings must not reach the server under test. */
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("CHAIN_REACTION_")));
@@ -30,6 +32,10 @@ export class Server {
 
   get games() {
     return this.client(GameService);
+  }
+
+  get engine() {
+    return this.client(EngineService);
   }
 
   get tournaments() {

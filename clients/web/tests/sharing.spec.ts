@@ -1,0 +1,136 @@
+import { SeatKind } from "@proto/game";
+import { expect, test } from "./harness/fixtures";
+import {
+  acceptInvitation,
+  button,
+  cell,
+  expectCell,
+  gameIdOf,
+  heading,
+  hostGame,
+  play,
+  seat,
+  setUpGame,
+  startHotSeat,
+} from "./harness/games";
+
+const OPEN_GAME = { seats: [{ name: "Ada" }, { kind: SeatKind.OPEN }] };
+
+test("two browsers finish a game through an invitation link", async ({ page, guest }) => {
+  await setUpGame(page, [2, 2], "Invite by link");
+  await button(page, "Start the game").click();
+  await expect(heading(page)).toHaveText("Waiting for 1 player");
+  const link = await page.getByLabel("Invitation link").inputValue();
+  const code = await page.getByLabel("Join code").inputValue();
+  expect(new URL(link).hash).toContain(`#/join/${code}`);
+
+  await acceptInvitation(guest, link, "Bo");
+  await expect(heading(guest)).toHaveText("Ada to move");
+  expect(guest.url()).toBe(page.url());
+  await expect(page.getByLabel("Invitation link")).toHaveCount(0);
+
+  await play(page, 0, 0);
+  await play(guest, 1, 1);
+  await play(page, 0, 0);
+  await play(guest, 1, 1);
+  await expect(heading(guest)).toHaveText("You win!");
+  await expect(heading(page)).toHaveText("Bo wins");
+  await expect(seat(page, "Ada")).toContainText("lost every cell");
+});
+
+test("an invitation leads its first taker back to the seat, and nobody else", async ({ page, guest, server }) => {
+  const game = await hostGame(server, OPEN_GAME);
+  const link = `${server.url}/#/join/${game.joinCodes[1]}`;
+  await acceptInvitation(page, link, "Bo");
+  await expect(heading(page)).toHaveText("Ada to move");
+  await game.move(0, 0);
+  await page.goto(link);
+  await expect(heading(page)).toHaveText("Your turn");
+
+  await acceptInvitation(guest, link, "Cy");
+  await expect(guest.getByRole("alert")).toHaveText("Somebody has already taken this seat.");
+});
+
+test("a join code can be typed", async ({ page, server }) => {
+  const game = await hostGame(server, OPEN_GAME);
+  await page.goto("/");
+  await page.getByRole("link", { name: "enter a join code" }).click();
+  await page.getByLabel("Join code").fill("AAAA-AAAA-AAAA-AAAA");
+  await button(page, "Take the seat").click();
+  await expect(page.getByRole("alert")).toContainText("No seat has this join code");
+  await page.getByLabel("Join code").fill(game.joinCodes[1]?.toLowerCase() ?? "");
+  await button(page, "Take the seat").click();
+  await expect(seat(page, "Blue")).toContainText("Playing here");
+});
+
+test("a watch link shows the game live, and gives no right to move", async ({ page, guest }) => {
+  await startHotSeat(page);
+  const link = await page.getByLabel("Link to watch").inputValue();
+  expect(new URL(link).hash).toBe(`#/games/${gameIdOf(page)}`);
+  const calls: string[] = [];
+  guest.on("request", (request) => calls.push(request.url().split("/").at(-1) ?? ""));
+  await guest.goto(link);
+  await expect(guest.getByText("you are watching")).toBeVisible();
+  await cell(guest, 0, 0).click();
+  await guest.keyboard.press("Enter");
+
+  await play(page, 1, 1);
+  await expectCell(guest, 1, 1, "1 orb, Ada");
+  await expectCell(guest, 0, 0, "empty");
+  await expect(button(guest, "Resign")).toHaveCount(0);
+  expect(calls).toContain("StreamEvents");
+  expect(calls).not.toContain("Move");
+});
+
+test("calling off a game tells whoever is watching", async ({ page, guest }) => {
+  await setUpGame(page, [3, 3], "Invite by link");
+  await button(page, "Start the game").click();
+  await guest.goto(await page.getByLabel("Link to watch").inputValue());
+  await expect(heading(guest)).toHaveText("Waiting for 1 player");
+  await button(page, "Call off this game").click();
+  await expect(guest.getByRole("alert")).toContainText("There is no such game");
+  await expect(page.getByRole("region", { name: "Your games" })).toContainText("appear here");
+});
+
+test("markup in names stays text", async ({ page, server }) => {
+  const name = `<u id="x">u</u><img src=x onerror=alert(1)>&amp;`;
+  const game = await hostGame(server, { notation: "2x2", seats: [{ name }, { name: "Bo" }] });
+  await game.resign(2);
+  const { tournament } = await server.tournaments.createTournament({
+    settings: {
+      name,
+      bots: [
+        { name, level: 1 },
+        { name: "other", level: 1 },
+      ],
+    },
+  });
+  for (const link of ["/", game.link, `${game.link}/review`, `/#/tournaments/${tournament?.id}`]) {
+    await page.goto("about:blank");
+    await page.goto(link);
+    await expect(page.getByText(name, { exact: true }).first()).toBeVisible();
+    await expect(page.locator("main u, main img")).toHaveCount(0);
+  }
+});
+
+test("it asks for an API key, refuses a wrong one, and asks again for a higher role", async ({ page, server }) => {
+  const [watchKey, playKey] = [server.addKey("watch"), server.addKey("play")];
+  await server.start("--keys", server.keysFile);
+  const dialog = page.getByRole("dialog");
+  const answer = async (question: string, key: string) => {
+    await expect(dialog).toContainText(question);
+    await dialog.getByLabel("Key", { exact: true }).fill(key);
+    await button(page, "Continue").click();
+  };
+  await page.goto("/");
+  await answer("needs an API key", "wrong");
+  await answer("does not know this API key", watchKey);
+  await expect(page.getByText("Nobody is playing right now.")).toBeVisible();
+
+  await button(page, "Play the engine").click();
+  await answer("does not allow that", playKey);
+  await expect(heading(page)).toHaveText("Your turn");
+  await page.reload();
+  await play(page, 4, 2);
+  await expectCell(page, 4, 2, "1 orb, Red");
+});
