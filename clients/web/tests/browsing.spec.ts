@@ -51,12 +51,12 @@ test("a review fetches far-off steps as they are needed, and shows a resignation
   await game.resign(1);
   await page.route("**/ReviewGame", (route) => route.fulfill({ status: 404 }));
   await page.goto(`${game.link}/review`);
-  const orbs = page.locator(".square .orb");
+  const owned = page.locator(".square.owned");
   await expect(page.locator(".banner")).toHaveText("Blue winsRed resigned");
   await page.keyboard.press("Home");
-  await expect(orbs).toHaveCount(0);
+  await expect(owned).toHaveCount(0);
   await page.locator("[type=range]").fill("13");
-  await expect(orbs).toHaveCount(13);
+  await expect(owned).toHaveCount(13);
 });
 
 test("live standings link to their games, and follow the results", async ({ page, server }) => {
