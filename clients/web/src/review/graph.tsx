@@ -46,7 +46,11 @@ export function Graph({ verdicts, names, plies, ply, onPick }: Props) {
         <polyline class="divide" points={line} />
       ) : (
         names.map((name, index) => (
-          <polyline key={name} class={`p${index + 1}`} points={points(verdicts.filter((v) => v.player === index + 1))}>
+          <polyline
+            key={name}
+            class={`p${index + 1} ${verdicts[ply - 1]?.player === index + 1 ? "mover" : ""}`}
+            points={points(verdicts.filter((v) => v.player === index + 1))}
+          >
             <title>{name}</title>
           </polyline>
         ))
