@@ -53,7 +53,8 @@ impl AnalysisService for AnalysisApi {
             None => return Err(parse::missing_subject("game_id or record")),
         };
         self.0.admit_review(caller)?;
-        let start = (self.0.clone(), record.start().board().clone(), Review::new(record));
+        let start =
+            (self.0.clone(), record.start().board().clone(), Review::new(record).skip(request.after_ply as usize));
         let verdicts = stream::try_unfold(start, move |(service, board, mut review)| async move {
             let (next, review) = offload(&board, move || (review.next(), review)).await?;
             let Some(turn) = next else { return Ok(None) };

@@ -206,6 +206,13 @@ impl Tournament {
         self.pairings[fixture.pairing as usize].seats(fixture.leg)
     }
 
+    /// The indices of the games that have started with the bot of this name in them.
+    pub fn games_of(&self, name: &str) -> Vec<u32> {
+        let Some(bot) = self.plan().entrants.iter().position(|entrant| entrant.name == name) else { return Vec::new() };
+        let games = (0..).zip(&self.games);
+        games.filter(|(_, game)| self.pairings[game.pairing as usize].bots.contains(&bot)).map(|(at, _)| at).collect()
+    }
+
     pub fn apply(&mut self, entry: Entry) -> Result<(), BrokenLog> {
         match &entry.action {
             Action::Status(_) => Some(()),

@@ -25,7 +25,8 @@ fn timeless(answer: SuggestMoveResponse) -> SuggestMoveResponse {
 }
 
 fn review(record: &str) -> ReviewGameRequest {
-    ReviewGameRequest { subject: Some(review_game_request::Subject::Record(record.into())), nodes: 200_000 }
+    let subject = Some(review_game_request::Subject::Record(record.into()));
+    ReviewGameRequest { subject, nodes: 200_000, ..default() }
 }
 
 #[tokio::test]
@@ -124,4 +125,8 @@ async fn a_review_marks_the_move_that_threw_the_game_away() {
     assert!(moves[0].blunder && played.loses_in > 0 && better.wins_in > 0);
     assert_eq!((played.cell, better.cell.unwrap().pair().1 % 2), (cell((0, 1)), 0));
     assert_eq!(read_all(server.ok(ReviewGameRequest { subject, ..review("") }).await).await.unwrap(), moves);
+    for (after_ply, rest) in [(1, &moves[1..]), (u32::MAX, &[])] {
+        let resumed = server.ok(ReviewGameRequest { after_ply, ..review(THROWN_AWAY) }).await;
+        assert_eq!(read_all(resumed).await.unwrap(), rest);
+    }
 }

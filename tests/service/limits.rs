@@ -30,7 +30,8 @@ fn endless() -> SuggestMoveRequest {
 }
 
 fn review(record: &str) -> ReviewGameRequest {
-    ReviewGameRequest { subject: Some(review_game_request::Subject::Record(record.into())), nodes: 50 }
+    let subject = Some(review_game_request::Subject::Record(record.into()));
+    ReviewGameRequest { subject, nodes: 50, ..default() }
 }
 
 /// Begins a call, and never sends its request.

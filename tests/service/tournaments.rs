@@ -26,14 +26,20 @@ async fn every_format_plays_to_its_end_and_its_lists_agree() {
         let games = server.finished_games(&cup).await;
         assert!(games.len() == least_games || format == TournamentFormat::Knockout && games.len() > least_games);
 
-        let mut listed = Vec::new();
-        let mut request = ListTournamentGamesRequest { tournament_id: cup.id.clone(), page_size: 7, ..default() };
-        while listed.is_empty() || !request.page_token.is_empty() {
-            let page = server.ok(request.clone()).await;
-            listed.extend(page.games);
-            request.page_token = page.next_page_token;
+        for (bot, page_size) in [("", 7), (&*games[0].bots[0], 1), ("nobody", 1)] {
+            let (tournament_id, mut listed) = (cup.id.clone(), Vec::new());
+            let mut request = ListTournamentGamesRequest { tournament_id, page_size, bot: bot.into(), ..default() };
+            loop {
+                let page = server.ok(request.clone()).await;
+                listed.extend(page.games);
+                request.page_token = page.next_page_token;
+                if request.page_token.is_empty() {
+                    break;
+                }
+            }
+            let is_wanted = |game: &&TournamentGame| bot.is_empty() || game.bots.iter().any(|name| name == bot);
+            assert_eq!(listed, games.iter().filter(is_wanted).cloned().collect::<Vec<_>>());
         }
-        assert_eq!(listed, games);
         let pairings = server.ok(ListPairingsRequest { tournament_id: cup.id.clone(), ..default() }).await.pairings;
         assert_eq!(pairings.iter().map(Pairing::games_finished).sum::<u32>() as usize, games.len());
         for row in server.standings(&cup).await.standings {

@@ -179,9 +179,17 @@ impl TournamentService for TournamentApi {
         let request = request.into_inner();
         let page = Page::parse(request.page_size, &request.page_token)?;
         let desk = self.0.tournament(&tournament_id(&request.tournament_id)?).await?;
-        let tournament = desk.read();
-        let game = |at| render::game(&tournament, at, tournament.games[at as usize].outcome.as_ref());
-        let (games, next_page_token) = page.of(tournament.games.len(), game);
+        let is_whole_list = request.bot.is_empty();
+        let list = move || {
+            let tournament = desk.read();
+            let game = |at| render::game(&tournament, at, tournament.games[at as usize].outcome.as_ref());
+            if is_whole_list {
+                return page.of(tournament.games.len(), game);
+            }
+            let numbers = tournament.games_of(&request.bot);
+            page.of(numbers.len(), |at| game(numbers[at as usize]))
+        };
+        let (games, next_page_token) = if is_whole_list { list() } else { offload_batch(list).await? };
         reply(pb::ListTournamentGamesResponse { games, next_page_token })
     }
 

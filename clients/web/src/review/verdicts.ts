@@ -22,13 +22,17 @@ export function useVerdicts(game: Game) {
   const review = async (signal: AbortSignal) => {
     const share = Math.floor(NODES_PER_GAME / (game.ply || 1));
     const nodes = BigInt(Math.max(MIN_NODES_PER_MOVE, Math.min(share, MAX_NODES_PER_MOVE)));
+    let afterPly = 0;
     await follow(
       {
-        open: (options) => analysis.reviewGame({ subject: { case: "gameId", value: game.id }, nodes }, options),
-        // A review that is opened again starts from the first move, and a running game may have gone on.
-        receive: (verdict) =>
-          verdict.ply <= (game.ply ?? 0) &&
-          setVerdicts((known) => (verdict.ply > known.length ? [...known, verdict] : known)),
+        open: (options) =>
+          analysis.reviewGame({ subject: { case: "gameId", value: game.id }, nodes, afterPly }, options),
+        receive: (verdict) => {
+          afterPly = verdict.ply;
+          // A running game may have gone on, and a review that is tried again by hand starts from the first move.
+          if (verdict.ply > (game.ply ?? 0)) return;
+          setVerdicts((known) => (verdict.ply > known.length ? [...known, verdict] : known));
+        },
         maxSilenceMs: MAX_SILENCE_MS,
       },
       { signal, quiet: true },

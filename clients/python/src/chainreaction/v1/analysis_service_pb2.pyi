@@ -20,14 +20,16 @@ class StreamAnalysisResponse(_message.Message):
     def __init__(self, result: _Optional[_Union[_game_service_pb2.SuggestMoveResponse, _Mapping]] = ..., done: bool = ...) -> None: ...
 
 class ReviewGameRequest(_message.Message):
-    __slots__ = ("game_id", "record", "nodes")
+    __slots__ = ("game_id", "record", "nodes", "after_ply")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
+    AFTER_PLY_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     record: str
     nodes: int
-    def __init__(self, game_id: _Optional[str] = ..., record: _Optional[str] = ..., nodes: _Optional[int] = ...) -> None: ...
+    after_ply: int
+    def __init__(self, game_id: _Optional[str] = ..., record: _Optional[str] = ..., nodes: _Optional[int] = ..., after_ply: _Optional[int] = ...) -> None: ...
 
 class ReviewGameResponse(_message.Message):
     __slots__ = ("ply", "player", "played", "better", "blunder")

@@ -205,14 +205,16 @@ class ListPairingsResponse(_message.Message):
     def __init__(self, pairings: _Optional[_Iterable[_Union[_tournament_pb2.Pairing, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class ListTournamentGamesRequest(_message.Message):
-    __slots__ = ("tournament_id", "page_size", "page_token")
+    __slots__ = ("tournament_id", "page_size", "page_token", "bot")
     TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    BOT_FIELD_NUMBER: _ClassVar[int]
     tournament_id: str
     page_size: int
     page_token: str
-    def __init__(self, tournament_id: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    bot: str
+    def __init__(self, tournament_id: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., bot: _Optional[str] = ...) -> None: ...
 
 class ListTournamentGamesResponse(_message.Message):
     __slots__ = ("games", "next_page_token")
