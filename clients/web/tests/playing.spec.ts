@@ -123,3 +123,15 @@ test("a player whose time runs out is shown as out, with the reason", async ({ p
   await expect(seat(page, "Ada")).toContainText("ran out of time");
   await expect(seat(page, "Ada").getByRole("timer")).toHaveText("0:00.0");
 });
+
+test("a refusal goes when the game ends without another move", async ({ page }) => {
+  await startHotSeat(page);
+  await play(page, 1, 1);
+  await expect(page.locator(".legal")).toHaveCount(8);
+  await cell(page, 1, 1).click();
+  await expect(page.getByRole("alert")).toBeVisible();
+  await button(page, "Resign").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Resign" }).click();
+  await expect(heading(page)).toHaveText("Ada wins");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});

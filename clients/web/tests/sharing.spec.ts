@@ -89,6 +89,7 @@ test("calling off a game tells whoever is watching", async ({ page, guest }) => 
   await expect(heading(guest)).toHaveText("Waiting for 1 player");
   await button(page, "Call off this game").click();
   await expect(guest.getByRole("alert")).toContainText("There is no such game");
+  await expect(guest).toHaveTitle("Chain Reaction");
   await expect(page.getByRole("region", { name: "Your games" })).toContainText("appear here");
 });
 

@@ -58,7 +58,7 @@ function Table({ live }: { live: LiveGame }) {
   useEffect(() => {
     moving.dismiss();
     hinting.dismiss();
-  }, [frame.ply]);
+  }, [frame.ply, position.out.length]);
 
   const detail = () => {
     const lastOut = position.out.at(-1);
@@ -104,7 +104,7 @@ function Table({ live }: { live: LiveGame }) {
           <Facts game={game} />
         </div>
       </div>
-      <Toast error={moving.error ?? hinting.error} />
+      {!position.winner && <Toast error={moving.error ?? hinting.error} />}
       <div role="log" class="unseen">
         {live.commentary.value.map(({ sequence, text }) => (
           <p key={sequence}>{text}</p>

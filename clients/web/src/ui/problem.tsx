@@ -1,5 +1,6 @@
 import { explain } from "../api/errors";
 import { links } from "../routes";
+import { useTitle } from "./tasks";
 
 type Props = { error: unknown; retry?: (() => void) | undefined };
 
@@ -29,7 +30,12 @@ export function Toast({ error }: { error: unknown }) {
 
 /** Stands in for a page that has not loaded. */
 export function Placeholder({ error, retry }: Props) {
-  if (!error) return <p class="loading">Loading…</p>;
+  return error ? <Failure error={error} retry={retry} /> : <p class="loading">Loading…</p>;
+}
+
+function Failure({ error, retry }: Props) {
+  // The tab must not go on saying whose turn it is.
+  useTitle("");
   return (
     <section class="card narrow">
       <h1>This page cannot be shown</h1>
