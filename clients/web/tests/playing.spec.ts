@@ -135,3 +135,13 @@ test("a refusal goes when the game ends without another move", async ({ page }) 
   await expect(heading(page)).toHaveText("Ada wins");
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
+
+test("a name that the server refuses is explained, and not remembered", async ({ page }) => {
+  await page.goto("/#/new");
+  await page.getByLabel("Name for Red").fill("x".repeat(65));
+  await button(page, "Start the game").click();
+  await expect(page.getByRole("alert")).toHaveText("A name is longer than 64 characters.");
+  await page.getByRole("link", { name: "Chain Reaction" }).click();
+  await button(page, "Play the engine").click();
+  await expect(heading(page)).toHaveText("Your turn");
+});

@@ -53,9 +53,12 @@ const PLAIN_WORDS: Record<string, string> = {
   PLAYER_MISMATCH: MOVED_ON,
 };
 
+/** How the server's messages refer to a player's name. */
+const NAME_FIELD = /^(seats\[\d+\]\.)?name /;
+
 export function explain(error: unknown): string {
   const reason = reasonOf(error);
   if (!reason && isTransient(error)) return "The server cannot be reached.";
-  const message = PLAIN_WORDS[reason] ?? ConnectError.from(error).rawMessage;
+  const message = PLAIN_WORDS[reason] ?? ConnectError.from(error).rawMessage.replace(NAME_FIELD, "a name ");
   return message.charAt(0).toUpperCase() + message.slice(1).replace(/\.?$/, ".");
 }

@@ -26,13 +26,14 @@ function keepJoin(code: string, request?: JoinRequest): void {
   save("joins", (request ? [request, ...others] : others).slice(0, MAX_KEPT_JOINS));
 }
 
-async function join(joinCode: string, signal: AbortSignal): Promise<void> {
-  const request = keptJoin(joinCode) ?? { joinCode, name: playerName.value.trim(), requestId: newRequestId() };
+async function join(joinCode: string, name: string, signal: AbortSignal): Promise<void> {
+  const request = keptJoin(joinCode) ?? { joinCode, name, requestId: newRequestId() };
   keepJoin(joinCode, request);
   const answer = await call(games.joinGame, request, { signal }).catch((error) => {
     if (reasonOf(error) && !isTransient(error)) keepJoin(joinCode);
     throw error;
   });
+  playerName.value = request.name;
   const game = present(answer.game);
   const seats = seatsIn(game.id);
   const tokens = game.seats.map((_, index) => (index + 1 === answer.player ? answer.seatToken : seats.tokens[index]));
@@ -43,9 +44,10 @@ async function join(joinCode: string, signal: AbortSignal): Promise<void> {
 
 export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefined; gameId: string | null }) {
   const [code, setCode] = useState(invitedCode ?? "");
+  const [name, setName] = useState(playerName.value);
   useTitle("Join a game");
   const joining = useAction();
-  const accept = () => void joining.run((signal) => join(code, signal));
+  const accept = () => void joining.run((signal) => join(code, name.trim(), signal));
   const { value: game } = useLoad(
     async (signal) => (gameId ? (await call(games.getGame, { gameId }, { signal, quiet: true })).game : undefined),
     [gameId],
@@ -82,10 +84,8 @@ export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefi
         <input
           placeholder="Optional"
           autocomplete="nickname"
-          value={playerName.value}
-          onInput={(event) => {
-            playerName.value = event.currentTarget.value;
-          }}
+          value={name}
+          onInput={(event) => setName(event.currentTarget.value)}
         />
       </label>
       <Problem error={joining.error} />

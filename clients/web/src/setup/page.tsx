@@ -1,5 +1,5 @@
 import { SeatKind } from "@proto/game";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { engine } from "../api/clients";
 import { call } from "../api/retry";
 import { Board } from "../board/board";
@@ -48,6 +48,7 @@ export function SetupPage({ inviting }: { inviting: boolean }) {
   const preview = useMemo(() => previewOf(board), [board]);
   const checked = useLoad((signal) => check(board, seats.length, signal), [board, seats.length]);
   const starting = useAction();
+  useEffect(starting.dismiss, [board, seats]);
 
   const toggleHole = (index: number) => {
     const cell = preview.cellAt(index);
@@ -57,9 +58,12 @@ export function SetupPage({ inviting }: { inviting: boolean }) {
 
   const start = (event: Event) => {
     event.preventDefault();
-    playerName.value = seats.find((seat) => seat.kind === SeatKind.HOST)?.name ?? playerName.value;
     const request = { board, seats: seats.map(seatRequest), clock: CLOCKS[clock], unlisted };
-    void starting.run((signal) => startGame(request, signal));
+    void starting.run(async (signal) => {
+      await startGame(request, signal);
+      // Only a name that the server took: the home page sends it without showing it.
+      playerName.value = seats.find((seat) => seat.kind === SeatKind.HOST)?.name ?? playerName.value;
+    });
   };
 
   return (
