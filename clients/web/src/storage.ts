@@ -29,10 +29,13 @@ export function save(key: string, value: unknown): void {
 
 export const isText = (value: unknown): value is string => typeof value === "string";
 
-/** A string that outlasts a reload. */
+/** A string that outlasts a reload, and is the same in every tab. */
 export function storedText<T extends string = string>(key: string, fallback: NoInfer<T>, choices?: readonly T[]) {
   const isChoice = (value: unknown): value is T => isText(value) && (!choices || choices.includes(value as T));
   const current = signal(load(key, isChoice) ?? fallback);
+  addEventListener("storage", () => {
+    current.value = load(key, isChoice) ?? fallback;
+  });
   return {
     get value() {
       return current.value;

@@ -135,3 +135,19 @@ test("it asks for an API key, refuses a wrong one, and asks again for a higher r
   await play(page, 4, 2);
   await expectCell(page, 4, 2, "1 orb, Red");
 });
+
+test("a key that is entered or forgotten counts at once, in every tab", async ({ page, context, server }) => {
+  const key = server.addKey("play");
+  await server.start("--keys", server.keysFile);
+  await page.goto("/#/new");
+  await expect(page.locator(".setup .problem")).toContainText("needs an API key");
+  await page.getByLabel("Key", { exact: true }).fill(key);
+  await button(page, "Continue").click();
+  await expect(page.locator(".setup .problem")).toHaveCount(0);
+
+  const other = await context.newPage();
+  await other.goto("/#/join");
+  await button(other, "API key").click();
+  await button(other, "Continue").click();
+  await expect(button(page, "API key")).toHaveCount(0);
+});

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { games } from "../api/clients";
-import { isTransient, reasonOf } from "../api/errors";
+import { isTransient, reasonOf, wantsKey } from "../api/errors";
 import { present } from "../api/present";
 import { newRequestId } from "../api/request-id";
 import { call } from "../api/retry";
@@ -30,7 +30,8 @@ async function join(joinCode: string, name: string, signal: AbortSignal): Promis
   const request = keptJoin(joinCode) ?? { joinCode, name, requestId: newRequestId() };
   keepJoin(joinCode, request);
   const answer = await call(games.joinGame, request, { signal }).catch((error) => {
-    if (reasonOf(error) && !isTransient(error)) keepJoin(joinCode);
+    // A refused key says nothing of whether an earlier attempt took the seat.
+    if (reasonOf(error) && !isTransient(error) && !wantsKey(error)) keepJoin(joinCode);
     throw error;
   });
   playerName.value = request.name;

@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { CellSchema } from "@proto/position";
 import { engine } from "../api/clients";
+import { apiKey } from "../api/key";
 import { present } from "../api/present";
 import { call } from "../api/retry";
 import { Board } from "../board/board";
@@ -26,7 +27,7 @@ async function stageDemo(signal: AbortSignal): Promise<Stage> {
 
 /** One cascade, played once, to show what the game is. */
 export function Demo() {
-  const { value: stage } = useLoad(stageDemo, []);
+  const { value: stage } = useLoad(stageDemo, [apiKey.value]);
   return (
     <div class="demo p1" inert>
       {stage && <Board layout={stage.layout} label="An example" frame={stage.frame.value} />}

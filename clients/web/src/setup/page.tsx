@@ -1,6 +1,7 @@
 import { SeatKind } from "@proto/game";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { engine } from "../api/clients";
+import { apiKey } from "../api/key";
 import { call } from "../api/retry";
 import { Board } from "../board/board";
 import { Layout } from "../board/layout";
@@ -46,7 +47,7 @@ export function SetupPage({ inviting }: { inviting: boolean }) {
   const [clock, setClock] = useState<keyof typeof CLOCKS>("No clock");
   const [unlisted, setUnlisted] = useState(false);
   const preview = useMemo(() => previewOf(board), [board]);
-  const checked = useLoad((signal) => check(board, seats.length, signal), [board, seats.length]);
+  const checked = useLoad((signal) => check(board, seats.length, signal), [board, seats.length, apiKey.value]);
   const starting = useAction();
   useEffect(starting.dismiss, [board, seats]);
 
