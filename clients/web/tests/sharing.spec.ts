@@ -151,3 +151,17 @@ test("a key that is entered or forgotten counts at once, in every tab", async ({
   await button(other, "Continue").click();
   await expect(button(page, "API key")).toHaveCount(0);
 });
+
+test("an invitation tells its sender that it is theirs, and can be pasted as a code", async ({ page, guest }) => {
+  await setUpGame(page, [3, 3], "Invite by link");
+  await button(page, "Start the game").click();
+  const link = await page.getByLabel("Invitation link").inputValue();
+  await page.goto(link);
+  await expect(page.getByText("This is your own invitation")).toBeVisible();
+  await page.getByRole("link", { name: "Back to your game" }).click();
+
+  await guest.goto(new URL("#/join", link).href);
+  await guest.getByLabel("Join code").fill(link);
+  await button(guest, "Take the seat").click();
+  await expect(heading(page)).toHaveText("Your turn");
+});

@@ -43,12 +43,15 @@ async function join(joinCode: string, name: string, signal: AbortSignal): Promis
   location.replace(links.game(game.id));
 }
 
+/** People paste the whole invitation as often as its code. */
+const codeIn = (text: string) => text.match(/#\/join\/([^?\s]+)/)?.[1] ?? text.trim();
+
 export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefined; gameId: string | null }) {
   const [code, setCode] = useState(invitedCode ?? "");
   const [name, setName] = useState(playerName.value);
   useTitle("Join a game");
   const joining = useAction();
-  const accept = () => void joining.run((signal) => join(code, name.trim(), signal));
+  const accept = () => void joining.run((signal) => join(codeIn(code), name.trim(), signal));
   const { value: game } = useLoad(
     async (signal) => (gameId ? (await call(games.getGame, { gameId }, { signal, quiet: true })).game : undefined),
     [gameId],
@@ -89,6 +92,11 @@ export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefi
           onInput={(event) => setName(event.currentTarget.value)}
         />
       </label>
+      {game && seatsIn(game.id).joinCodes.includes(code) && (
+        <p class="muted">
+          This is your own invitation: send it to the other player. If you take the seat, this browser plays it too.
+        </p>
+      )}
       <Problem error={joining.error} />
       <div class="actions">
         <button type="submit" class="primary" aria-disabled={joining.busy}>
@@ -96,7 +104,7 @@ export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefi
         </button>
         {game && (
           <a class="button" href={links.game(game.id)}>
-            Just watch
+            {seatsIn(game.id).tokens.some(Boolean) ? "Back to your game" : "Just watch"}
           </a>
         )}
       </div>
