@@ -104,3 +104,23 @@ test("storage keeps the newest 200 games, and damage in it is ignored", async ({
   const kept: { gameId: string }[] = await page.evaluate(() => JSON.parse(localStorage["chain-reaction.games"]));
   expect([kept.length, kept[0]?.gameId, kept.at(-1)?.gameId]).toEqual([200, gameIdOf(page), "old198"]);
 });
+
+test("the home page asks only once for a game that the server has lost", async ({ page }) => {
+  await startHotSeat(page);
+  await page.evaluate(() => {
+    const kept = JSON.parse(localStorage["chain-reaction.games"]);
+    localStorage["chain-reaction.games"] = JSON.stringify([
+      { gameId: "lost-game", tokens: [], joinCodes: [] },
+      ...kept,
+    ]);
+  });
+  const gameId = gameIdOf(page);
+  const asked: string[] = [];
+  page.on("request", (request) => asked.push(request.postData() ?? ""));
+  const timesAsked = (id: string) => asked.filter((body) => body.includes(id)).length;
+  await page.goto("about:blank");
+  asked.length = 0;
+  await page.goto("/");
+  await expect.poll(() => timesAsked(gameId)).toBeGreaterThan(1);
+  expect(timesAsked("lost-game")).toBe(1);
+});

@@ -1,6 +1,7 @@
 import type { Game, GameStatus } from "@proto/game";
 import { games, tournaments } from "../api/clients";
 import { reasonOf } from "../api/errors";
+import { present } from "../api/present";
 import { call } from "../api/retry";
 import { keptGames, seatsIn } from "../game/seats";
 import { links } from "../routes";
@@ -11,18 +12,24 @@ import { GameRow } from "./game-row";
 
 const PAGE_SIZE = 6;
 
+/** Games that the server no longer has. Until a reload, the list does not ask for them again each time it refreshes. */
+const missing = new Set<string>();
+
 async function loadYourGames(pageToken: string, signal: AbortSignal): Promise<Page<Game>> {
   const kept = keptGames();
   const items: Game[] = [];
   let place = Number(pageToken);
   // One at a time, because connections are few.
   for (; place < kept.length && items.length < PAGE_SIZE; place++) {
+    const { gameId } = present(kept[place]);
+    if (missing.has(gameId)) continue;
     try {
-      const { game } = await call(games.getGame, { gameId: kept[place]?.gameId }, { signal });
+      const { game } = await call(games.getGame, { gameId }, { signal });
       if (game) items.push(game);
     } catch (error) {
       // Its tokens stay: this address may lead to the game's database again.
       if (reasonOf(error) !== "GAME_NOT_FOUND") throw error;
+      missing.add(gameId);
     }
   }
   return { items, next: place < kept.length ? String(place) : "" };
