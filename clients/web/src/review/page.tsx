@@ -62,6 +62,7 @@ function Review({ replay }: { replay: Replay }) {
         frame={frame}
         names={names}
         hint={verdict?.blunder ? stage.layout.indexOf(verdict.better?.cell) : undefined}
+        onPick={() => stage.skip()}
       />
       <div class="panel">
         <section class="card" aria-label="Chance of winning">

@@ -15,12 +15,12 @@ import { newSeat, SeatsForm, seatRequest } from "./seats-form";
 const MINUTE = 60_000;
 const CLOCKS = {
   "No clock": undefined,
-  "1 minute + 1 s a move": { initialMs: MINUTE, incrementMs: 1000 },
-  "3 minutes + 2 s a move": { initialMs: 3 * MINUTE, incrementMs: 2000 },
-  "10 minutes + 5 s a move": { initialMs: 10 * MINUTE, incrementMs: 5000 },
-  "10 seconds for each move": { moveMs: 10_000 },
-  "30 seconds for each move": { moveMs: 30_000 },
-  "A day for each move": { moveMs: 24 * 60 * MINUTE },
+  "1 min + 1 s a move": { initialMs: MINUTE, incrementMs: 1000 },
+  "3 min + 2 s a move": { initialMs: 3 * MINUTE, incrementMs: 2000 },
+  "10 min + 5 s a move": { initialMs: 10 * MINUTE, incrementMs: 5000 },
+  "10 seconds a move": { moveMs: 10_000 },
+  "30 seconds a move": { moveMs: 30_000 },
+  "A day a move": { moveMs: 24 * 60 * MINUTE },
 };
 
 /** The preview needs only to tell cells from holes, even on a board that the server would refuse. */
