@@ -3,7 +3,7 @@ import type { Page } from "@playwright/test";
 import type { EventSchema } from "@proto/event";
 import { StreamEventsResponseSchema } from "@proto/game_service";
 import { expect, test } from "./harness/fixtures";
-import { button, expectCell, heading, hostGame } from "./harness/games";
+import { button, cell, expectCell, heading, hostGame } from "./harness/games";
 import type { Server } from "./harness/server";
 
 /** Red's move at the top left runs along the top row, one cell a wave. */
@@ -79,6 +79,20 @@ test.describe("with motion", () => {
     await expect(heading(page)).toHaveText("Red to move");
     await button(page, "Skip").click();
     await expect(heading(page)).toHaveText("Red wins");
+  });
+
+  test("a click on the board skips a cascade, in a review too", async ({ page, server }) => {
+    const game = await hostGame(server, { notation: FUSE });
+    await game.move(0, 0);
+    await page.clock.install({ time: 0 });
+    await page.goto(`${game.link}/review`);
+    await button(page, "Start").click();
+    await expectCell(page, 0, 4, "empty");
+    await page.clock.pauseAt(3_600_000);
+    await button(page, "Forward").click();
+    await expectAnimating(page);
+    await cell(page, 1, 2).click();
+    await expectCell(page, 0, 4, "1 orb, Red");
   });
 
   test("moves do not pile up behind an animation", async ({ page, server }) => {

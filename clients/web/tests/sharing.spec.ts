@@ -165,3 +165,13 @@ test("an invitation tells its sender that it is theirs, and can be pasted as a c
   await button(guest, "Take the seat").click();
   await expect(heading(page)).toHaveText("Your turn");
 });
+
+test("two tabs of one browser share its seats", async ({ page, context }) => {
+  await startHotSeat(page);
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await play(other, 0, 0);
+  await expectCell(page, 0, 0, "1 orb, Ada");
+  await play(page, 2, 2);
+  await expectCell(other, 2, 2, "1 orb, Bo");
+});
