@@ -25,7 +25,7 @@ pub(super) use venue::{ANY_PORT, Venue};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Play the tournament in a file and print its table. The same command again resumes it
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
     /// Read a file as `run` would, and say what it would play
     Check {
         /// The tournament, in TOML
@@ -48,7 +48,7 @@ pub(super) enum Command {
 
 pub(super) fn run(command: Command) -> anyhow::Result<()> {
     match command {
-        Command::Run(arguments) => block_on(run::run(arguments)),
+        Command::Run(arguments) => block_on(run::run(*arguments)),
         Command::Check { file } => {
             let plan = TournamentFile::read(&file)?.plan;
             changes::describe(&plan).iter().try_for_each(|(key, value)| writeln!(stdout(), "{key}: {value}"))?;

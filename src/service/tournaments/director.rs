@@ -134,6 +134,8 @@ mod tests {
             search_queue: 0,
             search_slice: time,
             max_search_time: time,
+            max_bots: 1,
+            max_streams_per_bot: 1,
         };
         let start = |_| Service::start(Box::new(store.twin()), config.clone()).unwrap();
         let servers = [0, 1, 2].map(start);
