@@ -1,5 +1,5 @@
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
-import { OutReason, type Seat, SeatKind } from "@proto/game";
+import { type Clock, OutReason, type Seat, SeatKind } from "@proto/game";
 import { type Board, type Cell, Topology } from "@proto/position";
 
 /** In the order of styles/players.css. */
@@ -60,4 +60,9 @@ export function clockFace(ms: number): string {
   if (hours >= 24) return `${Math.floor(hours / 24)}d ${hours % 24}h`;
   if (hours >= 1) return `${hours}:${padded(minutes)}:${padded(seconds)}`;
   return `${minutes}:${padded(seconds)}${seconds < 10 ? `.${Math.floor((ms % 1000) / 100)}` : ""}`;
+}
+
+export function timeControl({ initialMs, incrementMs, moveMs }: Clock): string {
+  if (moveMs > 0) return `${clockFace(moveMs)} a move`;
+  return `${clockFace(initialMs)} each${incrementMs > 0 ? `, plus ${incrementMs / 1000} s a move` : ""}`;
 }

@@ -175,3 +175,10 @@ test("two tabs of one browser share its seats", async ({ page, context }) => {
   await play(page, 2, 2);
   await expectCell(other, 2, 2, "1 orb, Bo");
 });
+
+test("an invitation says what the clock is before it starts", async ({ page, server }) => {
+  const seats = [{}, { kind: SeatKind.OPEN }];
+  const { gameId, joinCodes } = await hostGame(server, { seats, clock: { initialMs: 180_000, incrementMs: 2000 } });
+  await page.goto(`/#/join/${joinCodes[1]}?game=${gameId}`);
+  await expect(page.getByText("3:00 each, plus 2 s a move")).toBeVisible();
+});

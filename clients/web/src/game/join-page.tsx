@@ -10,7 +10,7 @@ import { load, save } from "../storage";
 import { Player } from "../ui/player";
 import { Problem } from "../ui/problem";
 import { useAction, useLoad, useTitle } from "../ui/tasks";
-import { boardName, namesOf } from "../words";
+import { boardName, namesOf, timeControl } from "../words";
 import { keepSeats, seatsIn } from "./seats";
 
 const MAX_KEPT_JOINS = 50;
@@ -83,6 +83,7 @@ export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefi
           <span class="muted">{boardName(game.position?.board)}</span>
         </p>
       )}
+      {game?.clock && <p>The clocks start once every seat is taken: {timeControl(game.clock)}.</p>}
       <label class="field">
         Your name
         <input
