@@ -104,6 +104,8 @@ impl Service {
                 // The next turn may be the server's too.
                 Some(Ok(())) => service.wake_engine(&slot),
                 None | Some(Err(Error::GameNotFound)) => {}
+                // The store may have closed under it.
+                Some(Err(_)) if service.stopping.is_cancelled() => {}
                 Some(Err(error)) => tracing::warn!(game = %slot.id, %error, "an engine seat will try again"),
             }
         });

@@ -45,10 +45,25 @@ async fn the_page_needs_no_key_and_is_sent_again_only_when_it_has_changed() {
     assert!(page.ends_with(&include_str!("../../clients/web/dist/index.html").to_lowercase()));
     assert!(header(&page, "content-security-policy").unwrap().starts_with("default-src 'self';"));
     let version = header(&page, "etag").unwrap();
-    assert_eq!(status(&fetch(&server, "GET /app.js", &[("if-none-match", version)]).await), "304");
+    for known in [version, &format!("\"old\", W/{version}")] {
+        assert_eq!(status(&fetch(&server, "GET /app.js", &[("if-none-match", known)]).await), "304");
+    }
     assert_eq!(status(&fetch(&server, "GET /app.js", &[("if-none-match", "\"old\"")]).await), "200");
     assert_eq!(status(&fetch(&server, "GET /../Cargo.toml", &[]).await), "404");
     assert_eq!(header(&fetch(&server, NEW_GAME, &[]).await, "grpc-status"), Some("16"));
+}
+
+#[tokio::test]
+async fn empty_variables_change_nothing_and_head_gets_no_body_over_http2() {
+    let launch = Launch::in_memory().variable("CHAIN_REACTION_NO_WEB", "").variable("CHAIN_REACTION_ALLOW_ORIGIN", "");
+    let server = launch.start().await;
+
+    for (path, status) in [("/", 200), ("/nothing", 404)] {
+        let request = http::Request::head(path).body(tonic::body::Body::empty()).unwrap();
+        let answer = patiently(tower::ServiceExt::oneshot(server.channel(), request)).await.unwrap();
+        assert_eq!(answer.status(), status);
+        assert_eq!(axum::body::to_bytes(axum::body::Body::new(answer.into_body()), 1).await.unwrap(), "");
+    }
 }
 
 #[tokio::test]

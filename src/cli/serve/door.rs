@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use clap::builder::BoolishValueParser;
+use clap::builder::FalseyValueParser;
 use tokio::net::{TcpListener, lookup_host};
 
 use super::{reload, tls};
@@ -27,11 +27,18 @@ pub(in crate::cli) struct Door {
     #[arg(long, env = "CHAIN_REACTION_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
     /// Do not show the browser client at /
-    #[arg(long, env = "CHAIN_REACTION_NO_WEB", value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "CHAIN_REACTION_NO_WEB", value_parser = FalseyValueParser::new())]
     no_web: bool,
     /// Let pages from this origin call over gRPC-Web, such as https://example.com; repeat it, or use commas
-    #[arg(long, env = "CHAIN_REACTION_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
-    allow_origin: Vec<Origin>,
+    #[arg(long, env = "CHAIN_REACTION_ALLOW_ORIGIN", value_name = "ORIGIN", value_parser = origins)]
+    allow_origin: Vec<OriginList>,
+}
+
+/// Named, so that clap takes it for one value. It may be empty, as a variable in a compose file often is.
+type OriginList = Vec<Origin>;
+
+fn origins(text: &str) -> Result<OriginList> {
+    Ok(text.split(',').filter(|origin| !origin.trim().is_empty()).map(str::parse).collect::<Result<_, _>>()?)
 }
 
 pub(in crate::cli) struct Opened {
@@ -78,7 +85,7 @@ impl Door {
         }
         let trusts_loopback = self.keys.is_none() && self.anonymous_role.is_none();
         let web =
-            Web { shows_page: !self.no_web, origins: Origins { listed: self.allow_origin.clone(), trusts_loopback } };
+            Web { shows_page: !self.no_web, origins: Origins { listed: self.allow_origin.concat(), trusts_loopback } };
         Ok(Opened { listener: Listener { socket, tls }, access, web })
     }
 

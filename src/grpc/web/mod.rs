@@ -89,7 +89,7 @@ impl Browsers {
     fn answer(&self, request: Request) -> Answer {
         let response = match *request.method() {
             Method::GET | Method::HEAD if self.web.shows_page => page::answer(&request),
-            Method::GET | Method::HEAD => page::not_found(),
+            Method::GET | Method::HEAD => page::not_found(&request),
             _ if self.web.origins.admit(&request) => return self.calls.clone().oneshot(request).boxed(),
             _ => refuse_origin(),
         };

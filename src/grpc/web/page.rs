@@ -36,15 +36,14 @@ static VERSION: LazyLock<HeaderValue> = LazyLock::new(|| {
 });
 
 pub(super) fn answer(request: &Request) -> Response {
-    let Some(file) = FILES.iter().find(|file| file.path == request.uri().path()) else { return not_found() };
+    let Some(file) = FILES.iter().find(|file| file.path == request.uri().path()) else { return not_found(request) };
     let mut response = Response::default();
-    if request.headers().get(IF_NONE_MATCH) == Some(&VERSION) {
+    // A proxy that compresses marks the tag as weak.
+    let known = request.headers().get(IF_NONE_MATCH).and_then(|tags| tags.to_str().ok()).unwrap_or_default();
+    if known.split(',').any(|tag| *VERSION == tag.trim().trim_start_matches("W/")) {
         *response.status_mut() = StatusCode::NOT_MODIFIED;
     } else {
-        response.headers_mut().insert(CONTENT_LENGTH, file.text.len().into());
-        if request.method() == Method::GET {
-            *response.body_mut() = Body::new(axum::body::Body::from(file.text));
-        }
+        response = holding(file.text, request);
     }
     let headers = [
         (CONTENT_TYPE, file.kind),
@@ -59,8 +58,16 @@ pub(super) fn answer(request: &Request) -> Response {
     response
 }
 
-pub(super) fn not_found() -> Response {
-    let mut response = Response::new(Body::new("There is no such page on this chain-reaction server.\n".to_owned()));
+/// HTTP/2 does not drop the body of an answer to HEAD by itself.
+fn holding(text: &'static str, request: &Request) -> Response {
+    let body = if request.method() == Method::HEAD { Body::empty() } else { Body::new(axum::body::Body::from(text)) };
+    let mut response = Response::new(body);
+    response.headers_mut().insert(CONTENT_LENGTH, text.len().into());
+    response
+}
+
+pub(super) fn not_found(request: &Request) -> Response {
+    let mut response = holding("There is no such page on this chain-reaction server.\n", request);
     *response.status_mut() = StatusCode::NOT_FOUND;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/plain"));
     response
