@@ -2,7 +2,8 @@
 
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use tonic::metadata::AsciiMetadataValue;
@@ -24,9 +25,22 @@ pub(super) const API_KEY_VARIABLE: &str = "CHAIN_REACTION_API_KEY";
 pub(super) const SERVER_VARIABLE: &str = "CHAIN_REACTION_SERVER";
 pub(super) const DEFAULT_SERVER: &str = "127.0.0.1:50051";
 pub(super) const RETRY_PAUSE: Duration = Duration::from_millis(100);
+/// How long a call is tried in silence, and then how long until the next warning of any call.
+const QUIET_RETRIES: Duration = Duration::from_secs(2);
+const WARNING_INTERVAL: Duration = Duration::from_secs(30);
+const ONE_OFF_TIMEOUT: Duration = Duration::from_secs(30);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A stream has no deadline, so only pings can tell a quiet one from a dead connection.
 const KEEPALIVE: Duration = Duration::from_secs(20);
+
+/// Tells the person at the terminal. Results go to stdout instead.
+macro_rules! say {
+    ($($text:tt)+) => {{
+        use std::io::Write;
+        let _ = writeln!(std::io::stderr(), $($text)+);
+    }};
+}
+pub(super) use say;
 
 /// The flags of a command that needs a server.
 #[derive(clap::Args)]
@@ -161,12 +175,16 @@ fn explain(address: &str, error: tonic::transport::Error) -> anyhow::Error {
 
 /// A refusal, which prints as the server's message.
 #[derive(Debug, thiserror::Error)]
-#[error("{}", printable(.0.message()))]
+#[error("{}{}", printable(.0.message()), self.advice())]
 pub(super) struct Refused(pub Status);
 
 impl Refused {
     pub fn reason(&self) -> String {
         self.0.get_details_error_info().map(|info| info.reason).unwrap_or_default()
+    }
+
+    fn advice(&self) -> &'static str {
+        if self.reason() == "API_KEY_MISSING" { "; give it as --api-key or CHAIN_REACTION_API_KEY" } else { "" }
     }
 
     /// The server is away or asks for patience, or the connection broke under the call.
@@ -182,12 +200,33 @@ pub(super) async fn persist<T, F>(mut call: impl FnMut() -> F) -> Result<T, Refu
 where
     F: Future<Output = Result<Response<T>, Status>>,
 {
+    let began = Instant::now();
     loop {
         match call().await.map_err(Refused) {
-            Err(refused) if refused.is_transient() => tokio::time::sleep(RETRY_PAUSE).await,
+            Err(refused) if refused.is_transient() => {
+                if began.elapsed() >= QUIET_RETRIES {
+                    warn_of_waiting(&refused);
+                }
+                tokio::time::sleep(RETRY_PAUSE).await;
+            }
             answer => return answer.map(Response::into_inner),
         }
     }
+}
+
+fn warn_of_waiting(refused: &Refused) {
+    static WARNED: Mutex<Option<Instant>> = Mutex::new(None);
+    let mut warned = WARNED.lock().unwrap_or_else(PoisonError::into_inner);
+    if warned.is_none_or(|at| at.elapsed() >= WARNING_INTERVAL) {
+        *warned = Some(Instant::now());
+        say!("warning: still trying the server: {refused}");
+    }
+}
+
+/// For a command that a script waits on, and that should not outwait an outage.
+pub(super) async fn in_time<T>(call: impl Future<Output = Result<T, Refused>>) -> anyhow::Result<T> {
+    let answer = tokio::time::timeout(ONE_OFF_TIMEOUT, call).await;
+    Ok(answer.ok().with_context(|| format!("gave up on the server after {} s", ONE_OFF_TIMEOUT.as_secs()))??)
 }
 
 /// `call!(connection.games().resign(request))` is [`persist`] with a fresh client and request for each attempt.
@@ -208,15 +247,6 @@ pub(super) fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> a
     runtime.shutdown_timeout(Duration::from_secs(5));
     result
 }
-
-/// Tells the person at the terminal. Results go to stdout instead.
-macro_rules! say {
-    ($($text:tt)+) => {{
-        use std::io::Write;
-        let _ = writeln!(std::io::stderr(), $($text)+);
-    }};
-}
-pub(super) use say;
 
 #[cfg(test)]
 mod tests {

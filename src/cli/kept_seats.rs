@@ -80,6 +80,11 @@ impl KeptSeats {
         let _ = folder_of(&self.game_id).map(fs::remove_dir_all);
     }
 
+    /// Stops it being the latest game. Its tokens stay, because the server may only have the wrong database for now.
+    pub fn set_aside(&self) {
+        let _ = folder_of(&self.game_id).map(|folder| fs::File::open(folder)?.set_modified(std::time::UNIX_EPOCH));
+    }
+
     pub fn how_to_resume(&self) -> String {
         let key = if self.route.has_key { ", with your API key" } else { "" };
         format!("To play on{key}: chain-reaction play --resume {}", self.game_id)

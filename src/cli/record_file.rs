@@ -1,18 +1,16 @@
 //! Moving a game's record between a server and a file.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write, stdin};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write, stdin};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
 use uuid::Uuid;
 
-use super::client::{Connection, call};
+use super::client::{Connection, call, in_time};
 use super::input::{read_file, read_text};
 use crate::grpc::pb;
-
-const EXPORT_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub(super) struct RecordFile {
@@ -24,25 +22,55 @@ impl RecordFile {
     /// Finds the likely faults while there is still no game to lose.
     pub fn checked(path: &Path, may_replace: bool) -> Result<Self> {
         let (name, folder) = (path.display(), path.parent().filter(|folder| *folder != Path::new("")));
+        ensure!(path != Path::new("-"), "the game itself is on standard output: name a file");
         ensure!(!path.is_dir(), "{name} is a folder: name a file");
         ensure!(may_replace || !path.exists(), "{name} exists: choose another name, or add --force to replace it");
         ensure!(folder.is_none_or(Path::is_dir), "cannot write {name}: its folder does not exist");
-        Ok(Self { path: path.into(), may_replace })
+        let file = Self { path: path.into(), may_replace };
+        if !file.is_device() {
+            draft_beside(path).with_context(|| format!("cannot write {name}"))?;
+        }
+        Ok(file)
+    }
+
+    /// Such as `/dev/stdout` or a pipe, which must be written to and not replaced.
+    fn is_device(&self) -> bool {
+        self.may_replace && self.path.metadata().is_ok_and(|about| !about.is_file())
+    }
+
+    /// A write that fails leaves an earlier record as it was.
+    fn try_to_write(&self, record: &str) -> io::Result<()> {
+        if self.is_device() {
+            return fs::write(&self.path, record);
+        }
+        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let mut draft = draft_beside(&path)?;
+        draft.write_all(record.as_bytes())?;
+        draft.as_file().sync_all()?;
+        if let Ok(earlier) = path.metadata() {
+            draft.as_file().set_permissions(earlier.permissions())?;
+        }
+        if self.may_replace { draft.persist(path) } else { draft.persist_noclobber(path) }?;
+        Ok(())
     }
 
     pub fn write(&self, record: &str) -> Result<()> {
-        let file = if self.may_replace { File::create(&self.path) } else { File::create_new(&self.path) };
-        match file.and_then(|mut file| file.write_all(record.as_bytes())) {
+        match self.try_to_write(record) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!("{} exists already", self.path.display()),
             written => written.with_context(|| format!("cannot write {}", self.path.display())),
         }
     }
 }
 
+/// With a new file's usual permissions, unlike a temporary one's.
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let path = std::path::absolute(path)?;
+    tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |draft| File::create_new(draft))
+}
+
 pub(super) async fn export(connection: &Connection, game_id: &str) -> Result<String> {
     let request = pb::ExportGameRequest { game_id: game_id.into() };
-    let answer = tokio::time::timeout(EXPORT_TIMEOUT, call!(connection.games().export_game(request))).await;
-    Ok(answer.ok().context("the server does not answer")??.record)
+    Ok(in_time(call!(connection.games().export_game(request))).await?.record)
 }
 
 /// `-` is standard input.
@@ -52,5 +80,5 @@ pub(super) fn read(path: &Path) -> Result<String> {
 
 pub(super) async fn import(connection: &Connection, request: pb::ImportGameRequest) -> Result<pb::ImportGameResponse> {
     let request = pb::ImportGameRequest { request_id: Uuid::new_v4().to_string(), ..request };
-    Ok(call!(connection.games().import_game(request)).await?)
+    in_time(call!(connection.games().import_game(request))).await
 }

@@ -14,11 +14,13 @@ pub(super) struct Route {
     pub address: String,
     tls_ca: Option<PathBuf>,
     pub has_key: bool,
+    /// Whether that key was the one in the environment, which may then be sent to this server again.
+    has_usual_key: bool,
 }
 
 impl Route {
     pub fn of(reference: &Reference) -> Option<Self> {
-        Some(Self { address: reference.server.clone()?, tls_ca: None, has_key: false })
+        Some(Self { address: reference.server.clone()?, tls_ca: None, has_key: false, has_usual_key: false })
     }
 }
 
@@ -37,18 +39,20 @@ impl Remote {
         let usual = env::var(SERVER_VARIABLE).ok().filter(|address| !address.is_empty());
         let chosen = self.server.clone().or(usual).unwrap_or_else(|| DEFAULT_SERVER.into());
         let known = known.filter(|_| self.server.is_none());
-        let Route { address, tls_ca, has_key } =
-            known.unwrap_or_else(|| Route { address: chosen.clone(), tls_ca: None, has_key: true });
+        let (address, tls_ca, has_usual_key) =
+            known.map_or((chosen.clone(), None, true), |known| (known.address, known.tls_ca, known.has_usual_key));
 
         let mut api_key = self.credentials.api_key.clone().filter(|key| !key.trim().is_empty());
         // Anybody can send a link, and following one must not hand them the key that is always in the environment.
-        let is_stranger = !has_key && origin(&address) != origin(&chosen);
-        if is_stranger && api_key.is_some() && api_key == env::var(API_KEY_VARIABLE).ok() {
+        let is_stranger = !has_usual_key && origin(&address) != origin(&chosen);
+        let is_usual_key = api_key.is_some() && api_key == env::var(API_KEY_VARIABLE).ok();
+        if is_stranger && is_usual_key {
             say!("{API_KEY_VARIABLE} is not sent to {address} unless you add --server {address}");
             api_key = None;
         }
         let tls_ca = self.credentials.tls_ca.clone().or(tls_ca).map(path::absolute).transpose()?;
-        let route = Route { address, tls_ca: tls_ca.clone(), has_key: api_key.is_some() };
+        let (has_key, has_usual_key) = (api_key.is_some(), is_usual_key && !is_stranger);
+        let route = Route { address, tls_ca: tls_ca.clone(), has_key, has_usual_key };
         Ok((Connection::open(&route.address, &Credentials { api_key, tls_ca }).await?, route))
     }
 }

@@ -116,6 +116,53 @@ fn a_link_alone_does_not_get_the_key_in_the_environment() {
 }
 
 #[test]
+fn a_key_that_came_with_a_link_does_not_make_its_server_trusted() {
+    let (server, guest) = (Server::new(), User::new().with("CHAIN_REACTION_API_KEY", "for-home"));
+    let link = word_after(&User::new().runs(&host(&server.address), "").stdout, "and the link ");
+    guest.runs(&["play", "--join", &link, "--api-key", "for-guests"], "");
+
+    assert_in_order(&guest.runs(&["play", "--resume"], "").stderr, &["CHAIN_REACTION_API_KEY is not sent"]);
+}
+
+#[test]
+fn a_game_that_is_gone_makes_way_for_an_earlier_one() {
+    let (lasting, mut forgetful, ada) = (Server::new(), Server::new(), User::new());
+    let earlier = word_after(&ada.runs(&host(&lasting.address), "").stderr, "play --resume ");
+    let gone = word_after(&ada.runs(&host(&forgetful.address), "").stderr, "play --resume ");
+    forgetful.lose_its_games();
+
+    ada.fails(&["play", "--resume"], "", &format!("{} has no game {gone}", forgetful.address));
+
+    assert_in_order(&ada.runs(&["play", "--resume"], "").stderr, &[&earlier]);
+}
+
+#[test]
+fn waiting_to_save_says_so_and_can_be_interrupted() {
+    let (mut server, ada) = (Server::new(), User::new());
+    let mut hosting = ada.start(&[&host(&server.address)[..], &["--save", "g.txt"]].concat());
+    hosting.prints("to join");
+    server.kill();
+    hosting.send("quit\n");
+    hosting.warns("still trying");
+
+    hosting.process.signal(Signal::INT);
+
+    assert_in_order(&hosting.end().stderr, &["play --resume", "not saved: interrupted"]);
+}
+
+#[test]
+fn a_lobby_that_does_not_fit_says_so() {
+    let (server, ada) = (Server::new(), User::new());
+    let arguments = [vec!["play", "--server", &server.address], ["--seat", "open"].repeat(16)].concat();
+
+    let mut terminal = Terminal::open(&ada, &arguments);
+    terminal.shows("More below");
+    let printed = terminal.press("q").ends(true);
+
+    assert_in_order(&printed, &["Player 16 has the join code"]);
+}
+
+#[test]
 fn a_finished_game_is_watched_as_it_ended_or_from_its_start() {
     let server = Server::new();
     let (user, id) = (server.user(), server.import("start 3x3\n0,0 1,1\nforfeit A timeout"));

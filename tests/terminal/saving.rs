@@ -31,6 +31,34 @@ fn a_file_is_replaced_only_if_this_game_wrote_it() {
 }
 
 #[test]
+fn a_game_that_cannot_be_saved_in_the_end_is_printed() {
+    let user = User::new();
+    user.fails(&["play", "--save", "-"], "", "name a file");
+    std::fs::create_dir(user.path("gone")).unwrap();
+    let mut running = user.start(&hot_seat(&["--save", "gone/g.txt"]));
+    running.send("1,2\n");
+    running.prints("Bob to move");
+
+    std::fs::remove_dir(user.path("gone")).unwrap();
+
+    let ended = running.end();
+    assert!(!ended.is_success && ended.stdout.ends_with("1. 1,2\n"), "{ended:?}");
+}
+
+#[test]
+fn a_full_disk_leaves_the_earlier_record() {
+    let (user, record) = (User::new(), "chain-reaction record 1\nstart 3x3\n0,0 1,1\n");
+    user.write("g.txt", record);
+    let script = r#"trap '' XFSZ; ulimit -f 0; "$0" play --load g.txt --save g.txt --force"#;
+
+    let mut shell = std::process::Command::new("sh");
+    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_chain-reaction")]).current_dir(user.path("")).output();
+
+    assert_in_order(&String::from_utf8(output.unwrap().stderr).unwrap(), &["the game was not saved"]);
+    assert_eq!((user.read("g.txt"), user.files().len()), (record.into(), 1));
+}
+
+#[test]
 fn a_signal_still_saves() {
     let user = User::new();
     let mut running = user.start(&hot_seat(&["--save", "g.txt"]));

@@ -7,7 +7,7 @@ use anyhow::Result;
 use prost_types::Timestamp;
 use serde_json::{Value, json};
 
-use crate::cli::client::{Server, call, say};
+use crate::cli::client::{Server, call, in_time, say};
 use crate::cli::printable::{print_document, printable};
 use crate::cli::terminal::{board_name, seat_name};
 use crate::grpc::pb;
@@ -81,7 +81,7 @@ async fn fetch(arguments: &Arguments) -> Result<pb::ListGamesResponse> {
     };
     let mut games = Vec::new();
     loop {
-        let page = call!(connection.games().list_games(request)).await?;
+        let page = in_time(call!(connection.games().list_games(request))).await?;
         request.page_size = request.page_size.saturating_sub(page.games.len() as u32);
         games.extend(page.games);
         if request.page_size == 0 || page.next_page_token.is_empty() {

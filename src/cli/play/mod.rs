@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::client::{block_on, say};
+use super::client::block_on;
 use super::link::{self, Reference};
 use super::record_file::RecordFile;
 use super::route::Remote;
@@ -69,11 +69,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
 /// Plays until the person leaves, and then honours `--save`, however that came about.
 async fn play_and_save(session: &Session, appearance: &Appearance) -> Ending {
     let mut ending = session.show(appearance).await;
-    if session.save_to.is_some() {
-        match session.save(None).await {
-            Ok(saved) => say!("{saved}"),
-            Err(error) => ending.result = Err(error.context("the game was not saved")),
-        }
+    if session.save_to.is_some()
+        && let Err(error) = session.save_on_leaving().await
+    {
+        ending.result = Err(error.context("the game was not saved"));
     }
     ending
 }

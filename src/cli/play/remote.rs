@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use uuid::Uuid;
 
 use super::{Arguments, play_and_save};
-use crate::cli::client::{Connection, call, say};
+use crate::cli::client::{Connection, Refused, call, say};
 use crate::cli::kept_seats::{Keeper, KeptSeats, by_player};
 use crate::cli::link::{self, Reference};
 use crate::cli::printable::printable;
@@ -33,11 +33,18 @@ pub(super) async fn play(arguments: &Arguments, save_to: Option<RecordFile>) -> 
     let ending = play_and_save(&session, &arguments.appearance).await;
     if ending.is_over {
         seats.forget();
+    } else if is_gone(&ending.result) {
+        seats.set_aside();
     } else {
         let clock = if session.game.clock.is_some() { ", and leaving does not stop its clocks" } else { "" };
         say!("The game stays on the server{clock}.\n{}", seats.how_to_resume());
     }
     ending.result
+}
+
+fn is_gone(result: &Result<()>) -> bool {
+    let refused = result.as_ref().err().and_then(|error| error.downcast_ref::<Refused>());
+    refused.is_some_and(|refused| refused.reason() == "GAME_NOT_FOUND")
 }
 
 async fn create(arguments: &Arguments) -> Result<Seated> {
@@ -76,6 +83,13 @@ async fn resume(arguments: &Arguments, game: Option<&Reference>) -> Result<Seate
     // Tokens go back to where they came from, whatever server a link names.
     let (connection, route) = arguments.remote.connect(Some(seats.route.clone())).await?;
     let request = pb::GetGameRequest { game_id: seats.game_id.clone() };
-    let game = call!(connection.games().get_game(request)).await?.game.unwrap_or_default();
+    let game = match call!(connection.games().get_game(request)).await {
+        Err(refused) if refused.reason() == "GAME_NOT_FOUND" => {
+            seats.set_aside();
+            let (server, game) = (printable(&route.address), printable(&seats.game_id));
+            bail!("the server at {server} has no game {game}: it was deleted, or the server has other games now")
+        }
+        answer => answer?.game.unwrap_or_default(),
+    };
     Ok((connection, game, KeptSeats { route, ..seats }))
 }

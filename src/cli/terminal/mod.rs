@@ -19,8 +19,11 @@ use std::env;
 use std::io::{IsTerminal, stdin, stdout};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
+use super::client::say;
+use super::printable::print_document;
+use super::record_file;
 pub(super) use session::Session;
 use view::View;
 pub(super) use words::{board_name, seat_name};
@@ -58,6 +61,18 @@ impl Session {
         };
         let result = self.show_view(&mut view, appearance).await;
         Ending { is_over: view.winner.is_some(), result }
+    }
+
+    /// A further signal gives up. A game that would otherwise be lost is printed instead.
+    pub async fn save_on_leaving(&self) -> Result<()> {
+        let saved = tokio::select! {
+            saved = self.save(None) => saved,
+            () = signals::first()? => Err(anyhow!("interrupted")),
+        };
+        if saved.is_err() && !self.is_kept {
+            print_document(&record_file::export(&self.connection, &self.game.id).await?)?;
+        }
+        saved.map(|saved| say!("{saved}"))
     }
 
     async fn show_view(&self, view: &mut View, appearance: &Appearance) -> Result<()> {

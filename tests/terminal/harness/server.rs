@@ -34,6 +34,12 @@ impl Server {
         self.running = None;
     }
 
+    pub fn lose_its_games(&mut self) {
+        self.kill();
+        self.operator = User::new();
+        self.start();
+    }
+
     /// Somebody whose commands go to this server unless they say otherwise.
     pub fn user(&self) -> User {
         User::new().with("CHAIN_REACTION_SERVER", &self.address)

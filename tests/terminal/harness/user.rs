@@ -137,6 +137,11 @@ impl Running {
         eventually(|| containing(read(&self.stdout), text).map_err(|seen| seen + &read(&self.stderr)))
     }
 
+    #[track_caller]
+    pub fn warns(&self, text: &str) {
+        eventually(|| containing(read(&self.stderr), text));
+    }
+
     /// Ends its input, and waits.
     #[track_caller]
     pub fn end(mut self) -> Ended {

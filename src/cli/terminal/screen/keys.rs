@@ -4,6 +4,7 @@ use std::mem::take;
 
 use anyhow::{Result, anyhow, ensure};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use tokio::time::Instant;
 
 use super::canvas::{Canvas, faint};
 use super::{Answer, Question, Screen};
@@ -89,6 +90,7 @@ impl<'a> Screen<'a> {
 
     fn point_at(&mut self, row: usize, col: usize) {
         self.typed.clear();
+        self.is_looking_around = self.session.own_players(self.view).is_empty();
         self.cursor = Cell { row: row.min(self.view.board.rows - 1), col: col.min(self.view.board.cols - 1) };
     }
 
@@ -114,7 +116,7 @@ impl<'a> Screen<'a> {
             if typed.is_empty() { self.cursor } else { typed::cell(&typed).map_err(|problem| anyhow!(problem))? };
         let playing = self.session.play(self.view, self.require_turn()?, cell);
         self.call(async { Answer::Moved(playing.await) })?;
-        self.is_moving = true;
+        self.moving_since = Some(Instant::now());
         Ok(())
     }
 

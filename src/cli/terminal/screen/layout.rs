@@ -5,7 +5,7 @@ use crossterm::style::Stylize;
 use super::canvas::{Line, alarming, colour_of, faint, normal, wrapped};
 use super::grid::{Grid, Scale, Size};
 use super::panel::{self, Panel};
-use super::{Question, Screen};
+use super::{Question, SLOW_MOVE, Screen};
 use crate::cli::terminal::words::{CONNECTION_LOST, HOW_TO_JOIN};
 
 /// Between the board and the panel.
@@ -25,7 +25,7 @@ impl Screen<'_> {
         // The title, the status, the help, and one line of the notice.
         let room = Size { width, height: height.saturating_sub(4) };
         let mut body =
-            if self.session.open_invitations(self.view).is_empty() { self.table(room) } else { self.lobby() };
+            if self.session.open_invitations(self.view).is_empty() { self.table(room) } else { self.lobby(room) };
         // A long notice covers the end of the board, which would jump about if it were laid out again.
         body.truncate(height.saturating_sub(3 + notice.len()));
         let mut lines = [vec![self.title()], body, vec![self.status()], notice, vec![self.help()]].concat();
@@ -64,12 +64,15 @@ impl Screen<'_> {
     }
 
     /// Nobody can move until the invitations have been taken up, so they stand in for the board.
-    fn lobby(&self) -> Vec<Line> {
+    fn lobby(&self, room: Size) -> Vec<Line> {
         let mut lines = vec![Line::default()];
         lines.extend(wrapped(HOW_TO_JOIN, normal(), self.size.width));
         lines.push(Line::default());
         for (player, link) in self.session.open_invitations(self.view) {
             lines.extend(wrapped(&format!("{}  {link}", self.view.title(player)), colour_of(player), self.size.width));
+        }
+        if lines.len() + MAX_NOTICE_LINES > room.height + 1 {
+            lines[0] = Line::of("More below: q prints all, and --resume returns", alarming());
         }
         lines.push(Line::default());
         lines
@@ -108,6 +111,9 @@ impl Screen<'_> {
             Some(Question::Resign(player)) => (format!("Resign for {}? y/n", self.view.title(player)), alarming()),
             Some(Question::Quit) => ("Quit and lose this game? y/n, or s to save it".into(), alarming()),
             None if self.is_lost => (CONNECTION_LOST.into(), alarming()),
+            None if self.moving_since.is_some_and(|since| since.elapsed() >= SLOW_MOVE) => {
+                ("The server has not taken the move yet. Still trying...".into(), alarming())
+            }
             None => self.notice.clone(),
         };
         wrapped(&text, style, self.size.width)

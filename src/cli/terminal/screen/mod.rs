@@ -32,6 +32,7 @@ use grid::{Size, Window};
 use takeover::Takeover;
 
 const CLOCK_TICK: Duration = Duration::from_millis(100);
+const SLOW_MOVE: Duration = Duration::from_secs(2);
 const MAX_NEWS: usize = 64;
 /// On coming to a game late, this many of its past events are listed.
 const PAST_EVENTS: u32 = 16;
@@ -83,7 +84,9 @@ struct Screen<'a> {
     awaited: u32,
     /// The sequence up to which nothing would be lost by leaving.
     saved_at: u32,
-    is_moving: bool,
+    moving_since: Option<Instant>,
+    /// A watcher has moved the cursor, so it no longer follows the moves.
+    is_looking_around: bool,
     is_hinting: bool,
     is_lost: bool,
     has_quit: bool,
@@ -138,7 +141,8 @@ impl<'a> Screen<'a> {
             may_step: false,
             awaited: 0,
             saved_at: view.sequence,
-            is_moving: false,
+            moving_since: None,
+            is_looking_around: false,
             is_hinting: false,
             is_lost: false,
             has_quit: false,
@@ -153,7 +157,7 @@ impl<'a> Screen<'a> {
     }
 
     fn own_turn(&self) -> Option<u32> {
-        self.session.own_turn(self.view).filter(|_| !self.is_moving && self.view.sequence >= self.awaited)
+        self.session.own_turn(self.view).filter(|_| self.moving_since.is_none() && self.view.sequence >= self.awaited)
     }
 
     /// Whether every move is shown at leisure. Engines alone finish a game long before anybody has seen it.
@@ -166,7 +170,8 @@ impl<'a> Screen<'a> {
     }
 
     fn next_alarm(&self) -> Option<Instant> {
-        let clock = self.view.clocks.are_ticking().then(|| Instant::now() + CLOCK_TICK);
+        let clock =
+            (self.view.clocks.are_ticking() || self.moving_since.is_some()).then(|| Instant::now() + CLOCK_TICK);
         [self.cascade.as_ref().map(|cascade| cascade.next_wave_at), self.rest_until, clock].into_iter().flatten().min()
     }
 
@@ -238,7 +243,8 @@ impl<'a> Screen<'a> {
         if self.session.own_players(self.view).is_empty() {
             self.question = None;
             self.typed.clear();
-            self.cursor = self.view.last_move.filter(|&cell| self.view.board.index(cell).is_some()).unwrap_or_default();
+            let last_move = self.view.last_move.filter(|&cell| self.view.board.index(cell).is_some());
+            self.cursor = if self.is_looking_around { self.cursor } else { last_move.unwrap_or_default() };
         }
         self.is_paused &= self.view.winner.is_none();
     }
@@ -246,7 +252,7 @@ impl<'a> Screen<'a> {
     fn hear(&mut self, answer: Answer) {
         let result = match answer {
             Answer::Moved(result) => {
-                self.is_moving = false;
+                self.moving_since = None;
                 result.map(|sequence| self.awaited = self.awaited.max(sequence))
             }
             Answer::Resigned(result) => result.map(|sequence| self.awaited = self.awaited.max(sequence)),
