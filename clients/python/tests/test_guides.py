@@ -91,7 +91,8 @@ def test_writing_a_bot(shell, address, client):
 def test_a_tournament(shell):
     file = example("tournaments.md", "[[bot]]")
     shell.write("friday.toml", file)
-    table = shell.run(example("tournaments.md", "tournament run"))
+    table = shell.run(example("tournaments.md", "tournament run").strip() + " 2>&1")
+    assert re.search(r"watch it at http://127.0.0.1:\d+/#/tournaments/\w{24}$", table, re.MULTILINE)
     assert re.search(r"^ *1 +house +6 .*^ *2 +mine +6 ", table, re.MULTILINE | re.DOTALL)
 
     shell.write("match.toml", example("tournaments.md", "sprt =") + re.sub(r"games = .*", "", file))

@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::key::Key;
 use crate::cli::client::{Connection, Credentials};
 use crate::cli::keys::new_key;
+use crate::cli::link;
 use crate::cli::serve::{self, Door, LogFormat, Opened};
 use crate::cli::storage::Location;
 use crate::grpc::{Listener, Role};
@@ -41,7 +42,8 @@ impl Whereabouts {
         let connection = Connection::open(&address, &self.credentials).await?;
         let folder = dirs::data_local_dir().context("you have no data folder to keep the organiser's key in")?;
         let key = Key::read_or_create(&folder.join("chain-reaction/organiser.key"))?;
-        Ok(Venue { connection, address, page: None, key, embedded: None })
+        let page = Some(format!("{}/", link::origin(&address)));
+        Ok(Venue { connection, address, page, key, embedded: None })
     }
 
     pub(super) async fn open_existing(&self, file: &Path) -> Result<Venue> {
@@ -66,7 +68,7 @@ pub(super) fn key_path(db: &Path) -> PathBuf {
 pub(in crate::cli) struct Venue {
     pub connection: Connection,
     pub address: String,
-    /// The browser client of an embedded server.
+    /// The browser client, unless it is known to be turned off.
     pub(super) page: Option<String>,
     pub(super) key: Key,
     embedded: Option<(CancellationToken, JoinHandle<Result<()>>)>,
