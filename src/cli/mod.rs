@@ -6,6 +6,7 @@ mod bot;
 mod client;
 mod completions;
 mod db;
+mod enum_names;
 mod games;
 mod input;
 mod kept_seats;

@@ -8,6 +8,7 @@ use prost_types::Timestamp;
 use serde_json::{Value, json};
 
 use crate::cli::client::{Server, call, in_time, say};
+use crate::cli::enum_names::{reason_name, word};
 use crate::cli::printable::{print_document, printable};
 use crate::cli::terminal::{board_name, seat_name};
 use crate::grpc::pb;
@@ -102,7 +103,7 @@ fn row(game: &pb::GameSummary) -> [String; 6] {
     });
     [
         printable(&game.id),
-        word(game.status().as_str_name()),
+        word(game.status().as_str_name(), "GAME_STATUS_"),
         game.board.as_ref().map(board_name).unwrap_or_default(),
         game.ply().to_string(),
         time(game.update_time).unwrap_or_default(),
@@ -115,10 +116,10 @@ fn object(game: &pb::GameSummary) -> Value {
     let seat = |seat: &pb::Seat| {
         json!({
             "name": seat.name,
-            "kind": word(seat.kind().as_str_name()),
+            "kind": word(seat.kind().as_str_name(), "SEAT_KIND_"),
             "level": (seat.level != 0).then_some(seat.level),
             "vacant": seat.vacant,
-            "out_reason": (seat.out_reason != 0).then(|| word(seat.out_reason().as_str_name())),
+            "out_reason": (seat.out_reason != 0).then(|| reason_name(seat.out_reason())),
         })
     };
     let board = |board: &pb::Board| {
@@ -128,7 +129,7 @@ fn object(game: &pb::GameSummary) -> Value {
     };
     json!({
         "id": game.id,
-        "status": word(game.status().as_str_name()),
+        "status": word(game.status().as_str_name(), "GAME_STATUS_"),
         "board": game.board.as_ref().map(board),
         "seats": game.seats.iter().map(seat).collect::<Vec<_>>(),
         "labels": game.labels,
@@ -137,11 +138,6 @@ fn object(game: &pb::GameSummary) -> Value {
         "create_time": time(game.create_time),
         "update_time": time(game.update_time),
     })
-}
-
-/// `illegal-move` for `OUT_REASON_ILLEGAL_MOVE`: each of these enums has a name of two words.
-fn word(value: &str) -> String {
-    value.split('_').skip(2).collect::<Vec<_>>().join("-").to_lowercase()
 }
 
 fn time(time: Option<Timestamp>) -> Option<String> {

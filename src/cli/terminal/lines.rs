@@ -5,6 +5,8 @@ use std::io::{BufRead, stdin};
 use anyhow::{Context, Result, ensure};
 use tokio::sync::mpsc;
 
+use crate::engine::text::without_bom;
+
 const MAX_LINE_BYTES: usize = 4096;
 
 /// Closes at the end of the input. Lines are trimmed, and `# comments` are left out.
@@ -35,5 +37,5 @@ fn next_line(input: &mut impl BufRead) -> Result<Option<String>> {
         ensure!(line.len() <= MAX_LINE_BYTES, "a line of the input is longer than {MAX_LINE_BYTES} bytes");
     }
     ensure!(!line.contains(&0), "the input is not UTF-8 text: save it as UTF-8");
-    Ok(Some(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().into()))
+    Ok(Some(without_bom(&String::from_utf8_lossy(&line)).trim().into()))
 }

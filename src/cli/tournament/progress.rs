@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io::{IsTerminal, Write, stderr};
 use std::time::{Duration, Instant};
 
-use super::report::reason_name;
 use crate::cli::client::say;
+use crate::cli::enum_names::reason_name;
 use crate::grpc::pb;
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::word;
+use crate::cli::enum_names::word;
 use crate::grpc::pb;
 use crate::tournament::Plan;
 

@@ -54,15 +54,6 @@ impl Outputs {
     }
 }
 
-pub(super) fn reason_name(reason: pb::OutReason) -> String {
-    word(reason.as_str_name(), "OUT_REASON_")
-}
-
-/// `illegal-move` for `OUT_REASON_ILLEGAL_MOVE`.
-fn word(name: &str, prefix: &str) -> String {
-    name.trim_start_matches(prefix).to_lowercase().replace('_', "-")
-}
-
 fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
 }
