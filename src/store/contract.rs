@@ -40,6 +40,7 @@ macro_rules! contract {
 contract! {
     a_game_reads_back_and_its_id_is_taken_once,
     of_racing_appends_one_lands_with_its_header,
+    long_logs_read_back_whole_and_take_no_sequence_twice,
     a_deleted_game_is_gone_and_its_key_is_not_used_again,
     listings_filter_and_page_and_leave_out_unlisted_games,
     what_is_due_follows_the_header,
@@ -130,6 +131,28 @@ async fn of_racing_appends_one_lands_with_its_header(one: &dyn Store, other: &dy
         assert_eq!(other.entries(key, 2).await.unwrap(), Some(vec![entry(3, winner)]));
         assert_eq!(other.entries(key, 3).await.unwrap(), Some(Vec::new()));
         assert!(flags.contains(&(game(number).id, winner)));
+    }
+}
+
+async fn long_logs_read_back_whole_and_take_no_sequence_twice(one: &dyn Store, other: &dyn Store) {
+    let keys = join_all((0..100).map(|number| add(one, game(number)))).await;
+    let append_to_all = async |store: &dyn Store, sequence| {
+        let appends = keys.iter().map(|&key| store.append(key, entry(sequence, sequence.into()), None, None));
+        join_all(appends).await.iter().filter(|landed| *landed.as_ref().unwrap()).count()
+    };
+
+    // Enough to fill SQLite's tail twice.
+    for sequence in 3..25 {
+        assert_eq!(append_to_all(one, sequence).await, 100);
+        assert_eq!((append_to_all(other, sequence).await, append_to_all(other, 3).await), (0, 0));
+        let listed = other.list(everything()).await.unwrap();
+        let latest: Vec<_> = listed.iter().map(|game| (game.ply, game.updated_ms)).collect();
+        assert_eq!(latest, [(sequence - 1, sequence.into()); 100]);
+    }
+
+    let log: Vec<_> = (3..25).map(|sequence| entry(sequence, sequence.into())).collect();
+    for key in keys {
+        assert_eq!(other.entries(key, 2).await.unwrap().unwrap(), log);
     }
 }
 

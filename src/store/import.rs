@@ -1,4 +1,5 @@
-//! Moving a store from SQLite to PostgreSQL. The two have the same tables and columns, so rows go over as they are.
+//! Moving a store from SQLite to PostgreSQL. Apart from SQLite's tail, the two have the same tables and columns, so rows
+//! go over as they are.
 
 use std::path::Path;
 use std::pin::pin;
@@ -52,7 +53,8 @@ async fn copy(source: &Connection, target: &Transaction<'_>, table: &str) -> Res
     let shape = target.prepare(&format!("SELECT * FROM {table}")).await?;
     let (names, types): (Vec<_>, Vec<_>) =
         shape.columns().iter().map(|column| (column.name(), column.type_().clone())).unzip();
-    let mut read = source.prepare(&format!("SELECT {} FROM {table}", names.join(", ")))?;
+    let view = if table == "entries" { "log" } else { table };
+    let mut read = source.prepare(&format!("SELECT {} FROM {view}", names.join(", ")))?;
     let mut rows = read.query([])?;
     let sink = target.copy_in(&format!("COPY {table} FROM STDIN (FORMAT binary)")).await?;
     let mut writer = pin!(BinaryCopyInWriter::new(sink, &types));

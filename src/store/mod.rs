@@ -20,7 +20,7 @@ pub(crate) use sqlite::{SqliteStore, back_up};
 pub(crate) use tournaments::{Sighting, StoredBot, TournamentKey, TournamentStore, TournamentSummary, TournamentWrite};
 
 /// Orders games by creation and is never used twice, not even when an id is used again after a deletion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GameKey(pub i64);
 
 #[derive(Clone, Debug, thiserror::Error)]

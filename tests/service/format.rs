@@ -1,24 +1,26 @@
-//! Every later release must open a database of the first format, and carry on with what is in it.
+//! Every later release must open a database of each format, and carry on with what is in it.
 //!
-//! The fixture holds what a server had written when it was killed. Never make it again: add another beside it.
+//! A fixture holds what a server had written when it stopped. Never make one again: add another beside it.
 
 use crate::harness::*;
 
-const FIXTURE: &[u8] = include_bytes!("../data/database-v1.sqlite");
+const FORMAT_1: &[u8] = include_bytes!("../data/database-v1.sqlite");
+/// One game, with its first move in `entries` and two more in `tail`.
+const FORMAT_2: &[u8] = include_bytes!("../data/database-v2.sqlite");
 
 fn with_id(number: u8) -> String {
     format!("00000000-0000-4000-8000-00000000000{number}")
 }
 
-fn fixture() -> Launch {
+fn fixture(bytes: &[u8]) -> Launch {
     let launch = Launch::on_disk();
-    std::fs::write(launch.database(), FIXTURE).unwrap();
+    std::fs::write(launch.database(), bytes).unwrap();
     launch
 }
 
 #[tokio::test]
-async fn it_opens() {
-    let server = fixture().start().await;
+async fn format_1_opens() {
+    let server = fixture(FORMAT_1).start().await;
 
     its_games_read_as_they_did_and_their_tokens_work(&server).await;
     its_tournament_plays_on(&server).await;
@@ -26,15 +28,39 @@ async fn it_opens() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL: use tests/run"]
-async fn it_moves_to_postgres() {
+async fn format_1_moves_to_postgres() {
     let database = Database::new().await;
 
-    fixture().run(&["db", "import", "games.db", "--db", &database.url]).await.unwrap();
+    fixture(FORMAT_1).run(&["db", "import", "games.db", "--db", &database.url]).await.unwrap();
 
     let [server] = database.replicas().await;
     its_games_read_as_they_did_and_their_tokens_work(&server).await;
     its_tournament_plays_on(&server).await;
     server.organise(settings([built_in("one"), built_in("two")], 2)).await;
+}
+
+#[tokio::test]
+async fn format_2_opens() {
+    its_game_has_every_move(&fixture(FORMAT_2).start().await).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: use tests/run"]
+async fn format_2_moves_to_postgres() {
+    let database = Database::new().await;
+
+    fixture(FORMAT_2).run(&["db", "import", "games.db", "--db", &database.url]).await.unwrap();
+
+    let [server] = database.replicas().await;
+    its_game_has_every_move(&server).await;
+}
+
+async fn its_game_has_every_move(server: &Server) {
+    let request = ImportGameRequest { request_id: with_id(5), ..import("chain-reaction record 1\nstart 3x3\n0,0") };
+    let table = Table::from(server.ok(request).await);
+    assert_eq!(server.get(&table).await.notation, "3x3 .1A./1A../..1B players=2 turn=B");
+    assert_eq!(server.ok(ListGamesRequest::default()).await.games[0].ply, Some(3));
+    server.ok(table.host_move((1, 1)).at_ply(3)).await;
 }
 
 async fn its_games_read_as_they_did_and_their_tokens_work(server: &Server) {

@@ -6,7 +6,9 @@ use rusqlite::Connection;
 use crate::harness::*;
 
 fn meddle(server: &Server, sql: &str) {
-    Connection::open(server.launch.database()).unwrap().execute_batch(sql).unwrap();
+    // So that renaming a table breaks the view over it, too.
+    let sql = format!("PRAGMA legacy_alter_table = ON; {sql}");
+    Connection::open(server.launch.database()).unwrap().execute_batch(&sql).unwrap();
 }
 
 #[tokio::test]
@@ -57,7 +59,7 @@ async fn a_damaged_log_spoils_only_its_own_game() {
     let server = Server::on_disk().await;
     let (damaged, sound) = (server.create(game("3x3")).await, server.create(game("3x3")).await);
     server.play(&damaged, &[(0, 0), (2, 2)]).await;
-    meddle(&server, "DELETE FROM entries WHERE ply = 1");
+    meddle(&server, "DELETE FROM tail WHERE ply = 1");
 
     let server = server.kill_and_restart().await;
 

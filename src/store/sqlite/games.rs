@@ -5,11 +5,14 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension, Result, Row, ToSql, par
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::tail::{self, Tail};
 use crate::engine::Player;
 use crate::game::{Digest, Entry, GameId, Setup, Standing, Status};
 use crate::store::{
     Due, Expired, Expiry, GameKey, GameQuery, Header, NewGame, StoredGame, Summary, TournamentKey, status_name,
 };
+
+const INSERT_ENTRY: &str = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)";
 
 pub(super) struct Json<T>(pub T);
 
@@ -66,26 +69,38 @@ pub(super) fn create(db: &Connection, game: &NewGame, tournament: Option<Tournam
     for (player, digest) in &game.join_codes {
         db.prepare_cached("INSERT INTO join_codes VALUES (?, ?, ?)")?.execute((key.0, player.number(), digest.0))?;
     }
-    game.log.iter().try_for_each(|entry| insert_entry(db, key, entry))?;
+    game.log.iter().try_for_each(|entry| insert(db, INSERT_ENTRY, key, entry))?;
     Ok(Some(key))
 }
 
-fn insert_entry(db: &Connection, key: GameKey, entry: &Entry) -> Result<()> {
+fn insert(db: &Connection, sql: &str, key: GameKey, entry: &Entry) -> Result<()> {
     let clock_ms = entry.clock_ms.map(u64::cast_signed);
     let row = (key.0, entry.sequence, entry.ply, entry.at_ms.cast_signed(), clock_ms, Json(&entry.action));
-    db.prepare_cached("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)")?.execute(row).map(drop)
+    db.prepare_cached(sql)?.execute(row).map(drop)
+}
+
+/// `false` if a constraint refuses the entry.
+pub(super) fn try_insert(db: &Connection, sql: &str, key: GameKey, entry: &Entry) -> Result<bool> {
+    match insert(db, sql, key, entry) {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) => Ok(false),
+        inserted => inserted.map(|()| true),
+    }
 }
 
 pub(super) fn append(
     db: &Connection,
+    tail: Option<&Tail>,
     key: GameKey,
     entry: &Entry,
     standing: Option<&Standing>,
     due: Option<Due>,
 ) -> Result<bool> {
-    match insert_entry(db, key, entry) {
-        Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) => return Ok(false),
-        inserted => inserted?,
+    let is_added = match tail {
+        Some(tail) => tail.push(db, key, entry)?,
+        None => try_insert(db, INSERT_ENTRY, key, entry)?,
+    };
+    if !is_added {
+        return Ok(false);
     }
     if let Some(standing) = standing {
         let row = (status_name(standing.status), Json(standing), key.0);
@@ -115,7 +130,7 @@ pub(super) fn entries(db: &Connection, key: GameKey, after: u32) -> Result<Optio
 }
 
 fn read_entries(db: &Connection, key: GameKey, after: u32) -> Result<Vec<Entry>> {
-    let sql = "SELECT sequence, ply, at_ms, clock_ms, action FROM entries WHERE game = ? AND sequence > ? ORDER BY 1";
+    let sql = "SELECT sequence, ply, at_ms, clock_ms, action FROM log WHERE game = ? AND sequence > ? ORDER BY 1";
     let entry = |row: &Row<'_>| {
         let at_ms = row.get::<_, i64>(2)?.cast_unsigned();
         let clock_ms = row.get::<_, Option<i64>>(3)?.map(i64::cast_unsigned);
@@ -133,6 +148,8 @@ pub(super) fn expire(db: &Connection, expiry: Expiry) -> Result<Expired> {
     let page: Vec<(i64, i64)> =
         db.prepare_cached(page)?.query_map(values, |row| row.try_into())?.collect::<Result<_>>()?;
     let (old, next) = expiry.old_enough(&page);
+    // Otherwise each game would cost two scans of it.
+    tail::empty(db)?;
     let (mut delete, mut games) = (db.prepare_cached(delete)?, Vec::new());
     for key in old {
         games.extend(
@@ -162,7 +179,8 @@ pub(super) fn list(db: &Connection, query: &GameQuery) -> Result<Vec<Summary>> {
         None => ("games g", "g.key"),
     };
     let mut sql = format!(
-        "SELECT g.key, g.id, g.setup, g.standing, e.ply, e.at_ms FROM {source}
+        "SELECT g.key, g.id, g.setup, g.standing, ifnull(t.ply, e.ply), ifnull(t.at_ms, e.at_ms) FROM {source}
+         LEFT JOIN (SELECT game, max(sequence), ply, at_ms FROM tail GROUP BY game) t ON t.game = g.key
          LEFT JOIN entries e ON e.game = g.key AND e.sequence = (SELECT max(sequence) FROM entries WHERE game = g.key)
          WHERE g.listed AND {order} < ?"
     );

@@ -4,15 +4,16 @@ mod backup;
 mod bots;
 mod games;
 mod open;
+mod tail;
 mod tournaments;
 mod worker;
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
-use rusqlite::TransactionBehavior;
 
 use super::{Due, Expired, Expiry, GameKey, GameQuery, NewGame, Sharing, Store, StoreResult, StoredGame, Summary};
 use crate::engine::Player;
@@ -20,14 +21,16 @@ use crate::game::{Digest, Entry, GameId, Standing};
 pub(crate) use backup::back_up;
 use open::OpenError;
 pub(super) use open::for_moving;
-use worker::Worker;
+use tail::Tail;
+use worker::{Grouping, Worker};
 
 pub(crate) struct SqliteStore {
     writer: Worker,
     /// Has a connection of its own where it can, so that reads never wait for the disk to sync.
     reader: Worker,
     has_beaten: AtomicBool,
-    is_in_memory: bool,
+    /// `None` in memory, where writing a page costs nothing.
+    tail: Option<Arc<Tail>>,
     _lock: Option<File>,
 }
 
@@ -36,10 +39,10 @@ impl SqliteStore {
     pub fn open(path: &Path) -> Result<Self, OpenError> {
         let (lock, writer) = open::for_writing(path)?;
         Ok(Self {
-            reader: Worker::spawn("store-reader", open::for_reading(path)?, TransactionBehavior::Deferred)?,
-            writer: Worker::spawn("store-writer", writer, TransactionBehavior::Immediate)?,
+            reader: Worker::spawn("store-reader", open::for_reading(path)?, Grouping::Read)?,
+            writer: Worker::spawn("store-writer", writer, Grouping::Commit)?,
             has_beaten: AtomicBool::new(false),
-            is_in_memory: false,
+            tail: Some(Arc::new(Tail::new())),
             _lock: Some(lock),
         })
     }
@@ -51,14 +54,14 @@ impl SqliteStore {
             reader: self.reader.clone(),
             writer: self.writer.clone(),
             has_beaten: AtomicBool::new(true),
-            is_in_memory: self.is_in_memory,
+            tail: self.tail.clone(),
             _lock: None,
         }
     }
 
     pub fn in_memory() -> Result<Self, OpenError> {
-        let writer = Worker::spawn("store", open::in_memory()?, TransactionBehavior::Deferred)?;
-        Ok(Self { reader: writer.clone(), writer, has_beaten: AtomicBool::new(false), is_in_memory: true, _lock: None })
+        let writer = Worker::spawn("store", open::in_memory()?, Grouping::Savepoint)?;
+        Ok(Self { reader: writer.clone(), writer, has_beaten: AtomicBool::new(false), tail: None, _lock: None })
     }
 }
 
@@ -80,13 +83,14 @@ impl Store for SqliteStore {
         due: Option<Due>,
     ) -> StoreResult<bool> {
         let is_one_statement = standing.is_none() && due.is_none();
-        if self.is_in_memory
+        if self.tail.is_none()
             && is_one_statement
-            && let Some(appended) = self.writer.try_here(|db| games::append(db, key, &entry, None, None))
+            && let Some(appended) = self.writer.try_here(|db| games::append(db, None, key, &entry, None, None))
         {
             return appended;
         }
-        self.writer.run(move |db| games::append(db, key, &entry, standing.as_ref(), due)).await
+        let tail = self.tail.clone();
+        self.writer.run(move |db| games::append(db, tail.as_deref(), key, &entry, standing.as_ref(), due)).await
     }
 
     async fn delete(&self, key: GameKey) -> StoreResult<()> {

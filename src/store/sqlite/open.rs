@@ -8,7 +8,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 /// Each takes the format one version on. A released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("v1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("v1.sql"), include_str!("v2.sql")];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"ChRx");
 
 #[derive(Debug, thiserror::Error)]
@@ -52,6 +52,8 @@ pub(super) fn for_writing(path: &Path) -> Result<(File, Connection), OpenError> 
     // Before WAL mode, so that a new file's own header says whose it is.
     migrate(&mut db)?;
     db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864;")?;
+    // Or emptying the tail would need a temporary file.
+    db.pragma_update(None, "temp_store", "memory")?;
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     Ok((lock, db))
 }
@@ -73,9 +75,11 @@ pub(super) fn for_reading(path: &Path) -> Result<Connection, OpenError> {
 
 pub(super) fn in_memory() -> Result<Connection, OpenError> {
     let mut db = Connection::open_in_memory()?;
-    // Each transaction copies the pages that it changes, in case it has to roll back.
+    // Each savepoint copies the pages that it changes, in case it has to roll back.
     db.pragma_update(None, "page_size", 1024)?;
     migrate(&mut db)?;
+    // This is never committed: there is nothing to keep, and a commit after a page split walks every page in memory.
+    db.execute_batch("BEGIN")?;
     Ok(db)
 }
 

@@ -4,12 +4,22 @@
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rusqlite::{Connection, TransactionBehavior};
+use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::store::{StoreError, StoreResult};
 
 /// Callers past this many wait their turn.
 const QUEUE: usize = 1024;
+
+/// What makes a group of jobs happen together or not at all.
+#[derive(Clone, Copy)]
+pub(super) enum Grouping {
+    Read,
+    Commit,
+    /// For a connection that is in a transaction already.
+    Savepoint,
+}
 
 trait Job: Send {
     /// An error spoils the whole group.
@@ -59,11 +69,12 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn spawn(name: &str, db: Connection, behavior: TransactionBehavior) -> std::io::Result<Self> {
+    pub fn spawn(name: &str, db: Connection, grouping: Grouping) -> std::io::Result<Self> {
         db.set_prepared_statement_cache_capacity(64);
         let ((queue, inbox), db) = (mpsc::channel(QUEUE), Arc::new(Mutex::new(db)));
         let worker = Self { queue, db: Arc::downgrade(&db) };
-        std::thread::Builder::new().name(name.into()).spawn(move || serve(db, behavior, inbox))?;
+        let runtime = Handle::current();
+        std::thread::Builder::new().name(name.into()).spawn(move || serve(runtime, db, grouping, inbox))?;
         Ok(worker)
     }
 
@@ -92,27 +103,57 @@ impl Worker {
     }
 }
 
-fn serve(db: Arc<Mutex<Connection>>, behavior: TransactionBehavior, mut inbox: mpsc::Receiver<Message>) {
-    let (mut messages, mut jobs, mut closers) = (Vec::new(), Vec::new(), Vec::new());
+fn serve(runtime: Handle, db: Arc<Mutex<Connection>>, grouping: Grouping, mut inbox: mpsc::Receiver<Message>) {
+    let (mut messages, mut closers) = (Vec::new(), Vec::new());
     while closers.is_empty() && inbox.blocking_recv_many(&mut messages, QUEUE) > 0 {
+        let mut jobs = Vec::with_capacity(messages.len());
         for message in messages.drain(..) {
             match message {
                 Message::Job(job) => jobs.push(job),
                 Message::Close(reply) => closers.push(reply),
             }
         }
-        let commit = run_group(&mut db.lock().unwrap_or_else(PoisonError::into_inner), behavior, &mut jobs);
+        let commit = run_group(&mut db.lock().unwrap_or_else(PoisonError::into_inner), grouping, &mut jobs);
         if let Err(error) = &commit {
             tracing::error!(%error, calls = jobs.len());
         }
-        jobs.drain(..).for_each(|job| job.answer(commit.clone()));
+        // Waking the runtime once costs this thread less than waking each caller.
+        runtime.spawn(async move { jobs.into_iter().for_each(|job| job.answer(commit.clone())) });
     }
     // Dropping `closers` answers them, so the connection has to go first.
     drop(db);
 }
 
-fn run_group(db: &mut Connection, behavior: TransactionBehavior, jobs: &mut [Box<dyn Job>]) -> StoreResult<()> {
+fn run_group(db: &mut Connection, grouping: Grouping, jobs: &mut [Box<dyn Job>]) -> StoreResult<()> {
+    let mut run = |db: &Connection| jobs.iter_mut().try_for_each(|job| job.run(db));
+    let behavior = match grouping {
+        Grouping::Read => TransactionBehavior::Deferred,
+        Grouping::Commit => TransactionBehavior::Immediate,
+        Grouping::Savepoint => {
+            let savepoint = db.savepoint()?;
+            run(&savepoint)?;
+            return Ok(savepoint.commit()?);
+        }
+    };
     let transaction = db.transaction_with_behavior(behavior)?;
-    jobs.iter_mut().try_for_each(|job| job.run(&transaction))?;
+    run(&transaction)?;
     Ok(transaction.commit()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn in_memory_a_failed_group_undoes_itself_and_nothing_before_it() {
+        let worker = Worker::spawn("test", super::super::open::in_memory().unwrap(), Grouping::Savepoint).unwrap();
+        let add = |db: &Connection, ms: i64| db.execute("UPDATE play_clock SET clock_ms = clock_ms + ?", [ms]);
+        worker.run(move |db| add(db, 1)).await.unwrap();
+        worker.try_here(|db| add(db, 10)).unwrap().unwrap();
+
+        worker.run(move |db| add(db, 100).and_then(|_| db.execute("DELETE FROM nowhere", []))).await.unwrap_err();
+
+        let read = |db: &Connection| db.query_one("SELECT clock_ms FROM play_clock", [], |row| row.get::<_, i64>(0));
+        assert_eq!(worker.run(read).await.unwrap(), 11);
+    }
 }
