@@ -29,14 +29,21 @@ fn syntax(message: impl Into<String>) -> NotationError {
 
 /// `#` for a hole, `.` for an empty cell, or the orbs and their owner's letter, right-aligned. The square is packed.
 pub(super) fn spell_square(mass: u8, square: u8) -> [u8; 4] {
-    let (orbs, letter) = (square & 15, b'A' + (square >> 4));
-    match orbs {
-        0 if mass == 0 => *b"   #",
-        0 => *b"   .",
-        1..10 => [b' ', b' ', b'0' + orbs, letter],
-        _ => [b' ', b'1', b'0' + orbs - 10, letter],
-    }
+    if mass == 0 { *b"   #" } else { SPELLINGS[usize::from(square)] }
 }
+
+/// A table, because every answer about a game spells the board twice, and no branch on a square can be predicted.
+static SPELLINGS: [[u8; 4]; 256] = {
+    let (mut table, mut square) = ([*b"   ."; 256], 0);
+    while square < table.len() {
+        let (orbs, letter) = (square as u8 & 15, b'A' + (square as u8 >> 4));
+        if orbs > 0 {
+            table[square] = [b' ', if orbs < 10 { b' ' } else { b'1' }, b'0' + orbs % 10, letter];
+        }
+        square += 1;
+    }
+    table
+};
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -52,11 +59,10 @@ impl fmt::Display for Position {
             for (masses, squares) in board.masses().chunks(cols).zip(squares.chunks(cols)) {
                 rows.push(if rows.is_empty() { b' ' } else { b'/' });
                 for (&mass, &square) in masses.iter().zip(squares) {
-                    match spell_square(mass, square) {
-                        [_, b' ', b' ', sign] => rows.push(sign),
-                        [_, b' ', rest @ ..] => rows.extend_from_slice(&rest),
-                        [_, rest @ ..] => rows.extend_from_slice(&rest),
-                    }
+                    let padded = u32::from_le_bytes(spell_square(mass, square));
+                    let spaces = (padded ^ u32::from_le_bytes(*b"    ")).trailing_zeros() / 8;
+                    rows.extend_from_slice(&(padded >> (8 * spaces)).to_le_bytes());
+                    rows.truncate(rows.len() - spaces as usize);
                 }
             }
             text.push_str(str::from_utf8(&rows).map_err(|_| fmt::Error)?);

@@ -18,6 +18,7 @@ mod serve;
 mod status;
 mod tournaments;
 mod web;
+pub(crate) mod wire;
 
 pub(crate) use access::{Access, Key, Role};
 pub(crate) use limits::Limits;

@@ -4,6 +4,11 @@
 
 mod harness;
 
+/// The generated messages look for prost here. The tests take it as it is, so they check the server's quicker one.
+mod grpc {
+    pub use prost as wire;
+}
+
 mod analysis;
 mod backups;
 mod bad_input;

@@ -9,6 +9,7 @@ use crate::grpc::pb;
 
 /// Some fields of [`pb::Game`].
 #[derive(prost::Message)]
+#[prost(prost_path = "crate::grpc::wire")]
 pub(super) struct BriefGame {
     #[prost(uint32, tag = "3")]
     pub ply: u32,
