@@ -28,6 +28,7 @@ mod watch;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
 /// A Chain Reaction engine, served over gRPC
@@ -77,7 +78,7 @@ enum Command {
 
 /// Runs the `chain-reaction` command.
 pub fn run() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let result = match Arguments::try_parse().unwrap_or_else(|error| without_passwords(error).exit()).command {
         Command::Play(arguments) => play::run(&arguments),
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Games(command) => games::run(command),
@@ -106,6 +107,18 @@ pub fn run() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Clap repeats an argument that is out of place, such as a database's URL without its `--db`.
+fn without_passwords(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue] {
+        if let Some(ContextValue::String(text)) = error.get(kind)
+            && let Some((scheme @ ("postgres" | "postgresql"), _)) = text.split_once("://")
+        {
+            error.insert(kind, ContextValue::String(format!("{scheme}://...")));
+        }
+    }
+    error
 }
 
 /// The position that a command starts from.

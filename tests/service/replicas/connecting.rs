@@ -92,6 +92,8 @@ async fn no_other_command_repeats_a_password() {
         &["db", "import", "--help"],
         &["db", "backup", "copy.db"],
         &["db", "import", url],
+        &["serve", url],
+        &[url],
         &["tournament", "ladder", "--db", url],
     ] {
         let (Ok(said) | Err(said)) = launch.run(arguments).await;
