@@ -113,9 +113,10 @@ pub fn run() -> ExitCode {
 fn without_passwords(mut error: clap::Error) -> clap::Error {
     for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue] {
         if let Some(ContextValue::String(text)) = error.get(kind)
-            && let Some((scheme @ ("postgres" | "postgresql"), _)) = text.split_once("://")
+            && let Some((start, rest)) = text.split_once("://")
+            && (rest.contains('@') || rest.contains("password"))
         {
-            error.insert(kind, ContextValue::String(format!("{scheme}://...")));
+            error.insert(kind, ContextValue::String(format!("{start}://...")));
         }
     }
     error
