@@ -41,16 +41,16 @@ async fn writes_that_share_a_commit_all_survive_a_kill() {
 async fn a_failing_store_is_unavailable_keeps_nothing_and_recovers() {
     let server = Server::on_disk().await;
     let table = server.create(game("3x3")).await;
-    let mut watcher = server.ok(watch(&table)).await;
+    let (mut watcher, before) = (server.ok(watch(&table)).await, server.play(&table, &[(2, 2)]).await);
 
-    meddle(&server, "ALTER TABLE entries RENAME TO mislaid");
+    meddle(&server, "ALTER TABLE entries RENAME TO mislaid; ALTER TABLE tail RENAME TO lost");
     assert_refused(server.call(table.host_move((0, 0))).await, STORE_UNAVAILABLE);
     assert_refused(server.call(import("chain-reaction record 1\nstart 3x3\n0,0")).await, STORE_UNAVAILABLE);
-    assert_eq!(server.get(&table).await, table.created);
-    meddle(&server, "ALTER TABLE mislaid RENAME TO entries");
+    assert_eq!(server.get(&table).await, before);
+    meddle(&server, "ALTER TABLE mislaid RENAME TO entries; ALTER TABLE lost RENAME TO tail");
 
-    server.ok(table.host_move((1, 1)).at_ply(0)).await;
-    assert_eq!(outline(&watcher.take(2).await), ["started", "1 plays (1, 1)"]);
+    server.ok(table.host_move((1, 1)).at_ply(1)).await;
+    assert_eq!(outline(&watcher.take(3).await), ["started", "1 plays (2, 2)", "2 plays (1, 1)"]);
     assert_eq!(server.ok(ListGamesRequest::default()).await.games.len(), 1);
 }
 

@@ -148,7 +148,7 @@ pub(super) fn expire(db: &Connection, expiry: Expiry) -> Result<Expired> {
     let page: Vec<(i64, i64)> =
         db.prepare_cached(page)?.query_map(values, |row| row.try_into())?.collect::<Result<_>>()?;
     let (old, next) = expiry.old_enough(&page);
-    // Otherwise each game would cost two scans of it.
+    // `delete` looks for a game's last move in `entries` alone.
     tail::empty(db)?;
     let (mut delete, mut games) = (db.prepare_cached(delete)?, Vec::new());
     for key in old {

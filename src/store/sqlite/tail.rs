@@ -51,8 +51,10 @@ fn has_reached(db: &Connection, key: GameKey, sequence: u32) -> Result<bool> {
 
 /// Moves every row to `entries`.
 pub(super) fn empty(db: &Connection) -> Result<()> {
-    // Only damage can put an entry in both tables, and that must not stop every other game.
-    db.prepare_cached("INSERT OR IGNORE INTO entries SELECT * FROM tail ORDER BY game, sequence")?.execute([])?;
+    // An edit by hand can leave an entry in both tables, or without its game. That must not stop every other game.
+    let copy = "INSERT OR IGNORE INTO entries SELECT * FROM tail t
+                WHERE EXISTS (SELECT 1 FROM games WHERE key = t.game) ORDER BY game, sequence";
+    db.prepare_cached(copy)?.execute([])?;
     db.prepare_cached("DELETE FROM tail")?.execute([]).map(drop)
 }
 
@@ -102,6 +104,21 @@ mod tests {
 
         assert_eq!([1, 2, 2].map(|sequence| push(&tail, &db, sequence)), [false, true, false]);
         assert_eq!(rows(&db), [0, 2]);
+    }
+
+    #[test]
+    fn it_empties_past_a_doubled_entry_and_one_without_a_game() {
+        let db = with_one_game();
+        db.execute_batch(
+            "COMMIT; PRAGMA foreign_keys = OFF;
+             INSERT INTO tail VALUES (1, 2, 1, 0, NULL, ''), (1, 2, 1, 0, NULL, ''), (9, 2, 1, 0, NULL, '');
+             PRAGMA foreign_keys = ON",
+        )
+        .unwrap();
+
+        empty(&db).unwrap();
+
+        assert_eq!(rows(&db), [1, 0]);
     }
 
     #[test]

@@ -129,6 +129,10 @@ fn run_group(db: &mut Connection, grouping: Grouping, jobs: &mut [Box<dyn Job>])
     let behavior = match grouping {
         Grouping::Read => TransactionBehavior::Deferred,
         Grouping::Commit => TransactionBehavior::Immediate,
+        // Out of memory, SQLite may roll back everything. Going on would give new games the keys of cached ones.
+        Grouping::Savepoint if db.is_autocommit() => {
+            return Err(StoreError::Unavailable("it ran out of memory and lost its games: restart the server".into()));
+        }
         Grouping::Savepoint => {
             let savepoint = db.savepoint()?;
             run(&savepoint)?;
@@ -155,5 +159,14 @@ mod tests {
 
         let read = |db: &Connection| db.query_one("SELECT clock_ms FROM play_clock", [], |row| row.get::<_, i64>(0));
         assert_eq!(worker.run(read).await.unwrap(), 11);
+    }
+
+    #[tokio::test]
+    async fn in_memory_nothing_more_is_done_once_everything_has_been_rolled_back() {
+        let worker = Worker::spawn("test", super::super::open::in_memory().unwrap(), Grouping::Savepoint).unwrap();
+
+        worker.try_here(|db| db.execute_batch("ROLLBACK")).unwrap().unwrap();
+
+        assert!(worker.run(|_| Ok(())).await.unwrap_err().to_string().contains("restart the server"));
     }
 }
