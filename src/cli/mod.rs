@@ -114,7 +114,7 @@ fn without_passwords(mut error: clap::Error) -> clap::Error {
     for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue] {
         if let Some(ContextValue::String(text)) = error.get(kind)
             && let Some((start, rest)) = text.split_once("://")
-            && (rest.contains('@') || rest.contains("password"))
+            && (start.contains("postgres") || rest.contains('@') || rest.contains("password"))
         {
             error.insert(kind, ContextValue::String(format!("{start}://...")));
         }

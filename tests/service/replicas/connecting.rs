@@ -93,6 +93,7 @@ async fn no_other_command_repeats_a_password() {
         &["db", "backup", "copy.db"],
         &["db", "import", url],
         &["serve", url],
+        &["serve", "postgres://ada:hunter2", "and-more@127.0.0.1/games"],
         &["serve", &format!("--db {url}")],
         &[url],
         &["tournament", "ladder", "--db", url],
