@@ -12,6 +12,7 @@ mod input;
 mod kept_seats;
 mod keys;
 mod link;
+mod passwords;
 mod perft;
 mod play;
 mod printable;
@@ -28,7 +29,6 @@ mod watch;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
 /// A Chain Reaction engine, served over gRPC
@@ -78,7 +78,8 @@ enum Command {
 
 /// Runs the `chain-reaction` command.
 pub fn run() -> ExitCode {
-    let result = match Arguments::try_parse().unwrap_or_else(|error| without_passwords(error).exit()).command {
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| passwords::hide_in_usage(error).exit());
+    let result = match arguments.command {
         Command::Play(arguments) => play::run(&arguments),
         Command::Watch(arguments) => watch::run(&arguments),
         Command::Games(command) => games::run(command),
@@ -103,23 +104,10 @@ pub fn run() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {error:#}");
+            let _ = writeln!(io::stderr(), "error: {}", passwords::hide_in_failure(&error));
             ExitCode::FAILURE
         }
     }
-}
-
-/// Clap repeats an argument that is out of place, such as a database's URL without its `--db`.
-fn without_passwords(mut error: clap::Error) -> clap::Error {
-    for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue] {
-        if let Some(ContextValue::String(text)) = error.get(kind)
-            && let Some((start, rest)) = text.split_once("://")
-            && (start.contains("postgres") || rest.contains('@') || rest.contains("password"))
-        {
-            error.insert(kind, ContextValue::String(format!("{start}://...")));
-        }
-    }
-    error
 }
 
 /// The position that a command starts from.

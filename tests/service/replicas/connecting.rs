@@ -97,6 +97,10 @@ async fn no_other_command_repeats_a_password() {
         &["serve", &format!("--db {url}")],
         &[url],
         &["tournament", "ladder", "--db", url],
+        &["tournament", "check", url],
+        &["tournament", "run", url],
+        &["keys", "list", "--keys", url],
+        &["perft", "--depth", "1", "--board", url],
     ] {
         let (Ok(said) | Err(said)) = launch.run(arguments).await;
 
