@@ -92,7 +92,9 @@ impl Worker {
     /// Runs one statement on the caller's thread, unless the connection is busy. Only for a database in memory, where
     /// that takes less time than handing it over.
     pub fn try_here<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<StoreResult<T>> {
-        Some(work(&*self.db.upgrade()?.try_lock().ok()?).map_err(StoreError::from))
+        let db = self.db.upgrade()?;
+        let db = db.try_lock().ok().filter(|db| !has_lost_everything(db))?;
+        Some(work(&db).map_err(StoreError::from))
     }
 
     pub async fn close(&self) {
@@ -124,13 +126,18 @@ fn serve(runtime: Handle, db: Arc<Mutex<Connection>>, grouping: Grouping, mut in
     drop(db);
 }
 
+/// A database in memory stays in one transaction, which SQLite may roll back when memory runs out.
+fn has_lost_everything(in_memory: &Connection) -> bool {
+    in_memory.is_autocommit()
+}
+
 fn run_group(db: &mut Connection, grouping: Grouping, jobs: &mut [Box<dyn Job>]) -> StoreResult<()> {
     let mut run = |db: &Connection| jobs.iter_mut().try_for_each(|job| job.run(db));
     let behavior = match grouping {
         Grouping::Read => TransactionBehavior::Deferred,
         Grouping::Commit => TransactionBehavior::Immediate,
-        // Out of memory, SQLite may roll back everything. Going on would give new games the keys of cached ones.
-        Grouping::Savepoint if db.is_autocommit() => {
+        // Going on would give new games the keys of cached ones.
+        Grouping::Savepoint if has_lost_everything(db) => {
             return Err(StoreError::Unavailable("it ran out of memory and lost its games: restart the server".into()));
         }
         Grouping::Savepoint => {
@@ -167,6 +174,7 @@ mod tests {
 
         worker.try_here(|db| db.execute_batch("ROLLBACK")).unwrap().unwrap();
 
+        assert!(worker.try_here(|_| Ok(())).is_none());
         assert!(worker.run(|_| Ok(())).await.unwrap_err().to_string().contains("restart the server"));
     }
 }
