@@ -102,3 +102,43 @@ impl Silence {
 
     fn end(self) {}
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    use rustix::termios::{LocalModes, tcgetattr};
+
+    use super::*;
+
+    const IS_ON_A_TERMINAL: &str = "TAKEOVER_TEST_CHILD";
+
+    /// It runs itself again on a pseudo-terminal, to panic there.
+    #[test]
+    fn a_panic_gives_the_terminal_back_and_can_be_read() {
+        if std::env::var_os(IS_ON_A_TERMINAL).is_some() {
+            // Without its `drop`, only the panic hook can give it back.
+            std::mem::forget(Takeover::begin().unwrap());
+            panic!("something broke");
+        }
+        let (mut pty, pts) = pty_process::blocking::open().unwrap();
+        pty.resize(pty_process::Size::new(100, 200)).unwrap();
+        let mut child = pty_process::blocking::Command::new(std::env::current_exe().unwrap())
+            .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
+            .envs([(IS_ON_A_TERMINAL, "1"), ("RUST_BACKTRACE", "0")])
+            .spawn(pts)
+            .unwrap();
+
+        let mut written = Vec::new();
+        // It ends with an error when the child does.
+        let _ = pty.read_to_end(&mut written);
+        child.wait().unwrap();
+
+        let mut emulator = vt100::Parser::new(100, 200, 0);
+        emulator.process(&written);
+        let screen = emulator.screen();
+        assert!(screen.contents().contains("something broke"), "{}", screen.contents());
+        assert!(!screen.alternate_screen() && !screen.hide_cursor());
+        assert!(tcgetattr(&pty).unwrap().local_modes.contains(LocalModes::ICANON | LocalModes::ECHO));
+    }
+}
