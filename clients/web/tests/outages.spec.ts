@@ -1,6 +1,17 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "./harness/fixtures";
-import { button, cell, expectCell, gameIdOf, heading, hostGame, play, pliesOf, startHotSeat } from "./harness/games";
+import {
+  button,
+  cell,
+  expectCell,
+  gameIdOf,
+  heading,
+  hostGame,
+  play,
+  pliesOf,
+  seat,
+  startHotSeat,
+} from "./harness/games";
 
 /** The server carries out the next such call, but the page never hears so. */
 async function loseNextAnswer(page: Page, method: string): Promise<void> {
@@ -29,6 +40,22 @@ test("a reload in mid-game keeps the board, the last move and the seats", async 
   await expectCell(page, 1, 1, "1 orb, Ada, last move");
   await play(page, 2, 2);
   await expectCell(page, 2, 2, "1 orb, Bo");
+});
+
+test("the last move is marked when others have left since, and once the game is over", async ({ page, server }) => {
+  const game = await hostGame(server, { seats: [{ name: "Ada" }, { name: "Bo" }, { name: "Cy" }, { name: "Di" }] });
+  await game.move(0, 0);
+  await game.move(1, 1);
+  await game.resign(4);
+  await page.goto(game.link);
+  await expectCell(page, 1, 1, "1 orb, Bo, last move");
+  await expect(seat(page, "Di")).toContainText("resigned");
+
+  await game.resign(3);
+  await game.resign(1);
+  await page.reload();
+  await expect(heading(page)).toHaveText("Bo wins");
+  await expectCell(page, 1, 1, "1 orb, Bo, last move");
 });
 
 test("a game survives a server restart, with a move made while it was away", async ({ page, server }) => {

@@ -57,12 +57,15 @@ export class Stage {
     this.jumpTo(this.newest);
   }
 
-  frameAfter(move: Move): Frame {
-    return { position: present(move.position), ply: move.ply, lastMove: this.layout.indexOf(move.cell) };
+  /** For a move that is already on the board. */
+  markIfLast({ ply, cell }: Move): void {
+    if (ply !== this.newest.ply || this.newest.lastMove !== undefined) return;
+    this.jumpTo({ ...this.newest, lastMove: this.layout.indexOf(cell) });
   }
 
   play(move: Move, leadIn = false): void {
-    this.enqueue({ after: this.frameAfter(move), move, leadIn });
+    const after = { position: present(move.position), ply: move.ply, lastMove: this.layout.indexOf(move.cell) };
+    this.enqueue({ after, move, leadIn });
   }
 
   /** For a change that no move made, such as a resignation. */

@@ -100,12 +100,18 @@ export class LiveGame {
     return follow(
       {
         catchUp: async (options) => this.catchUp(readNow((await games.getGame({ gameId }, options)).game)),
-        // One event early, to learn where the last move was played.
-        open: (options) => games.streamEvents({ gameId, afterSequence: this.staged - 1, waveEffects: true }, options),
+        open: (options) =>
+          games.streamEvents({ gameId, afterSequence: this.beforeLastMove(), waveEffects: true }, options),
         receive: ({ item }) => item.case === "event" && this.receive(item.value),
       },
       { signal: this.stop },
     );
+  }
+
+  /** Only its event says where the last move was played. Departures and the game's end may have followed it. */
+  private beforeLastMove(): number {
+    const { out, winner } = present(this.reading.value.game.position);
+    return Math.max(0, this.staged - 1 - out.length - (winner ? 1 : 0));
   }
 
   private catchUp(reading: Reading): void {
@@ -119,7 +125,7 @@ export class LiveGame {
 
   private receive({ sequence, kind }: Event): void {
     if (sequence <= this.staged) {
-      if (kind.case === "movePlayed") this.stage.jumpTo(this.stage.frameAfter(kind.value));
+      if (kind.case === "movePlayed") this.stage.markIfLast(kind.value);
       return;
     }
     this.staged = sequence;
