@@ -18,7 +18,7 @@ fn compile_protos() -> Result<(), Box<dyn std::error::Error>> {
     let out_dir = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out_dir.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     let mut messages = tonic_prost_build::Config::new();
-    messages.btree_map(["."]).prost_path("crate::grpc::wire");
+    messages.btree_map(["."]).prost_path("crate::api::wire");
     tonic_prost_build::configure().compile_fds_with_config(compiler.file_descriptor_set(), messages)?;
     Ok(())
 }

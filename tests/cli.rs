@@ -29,12 +29,11 @@ fn perft_prints_the_count_alone() {
 
 #[test]
 fn playouts_print_the_total_moves_and_then_the_rate() {
-    let lines = lines(&["bench", "playouts", "--board", "9x6", "--games", "100"]);
+    let lines = lines(&["bench", "playouts", "--board", "7x5", "--games", "100", "--seed", "3"]);
 
     assert_eq!(lines.len(), 2);
-    // A game on 9x6 lasts 3 to 133 moves.
-    assert!((300..=13_300).contains(&number_before(" moves", &lines[0])));
-    number_before(" moves/s", &lines[1]);
+    assert_eq!(number_before(" moves", &lines[0]), chain_reaction::random_playouts(&"7x5".parse().unwrap(), 100, 3));
+    assert!(number_before(" moves/s", &lines[1]) > 0);
 }
 
 #[test]

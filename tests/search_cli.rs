@@ -29,10 +29,38 @@ fn analyze_gives_one_answer_for_every_form_of_a_position() {
     file.write_all(rows.as_bytes()).unwrap();
 
     assert!(expected.contains("for player 1") && expected.contains(", 2000 nodes"), "{expected}");
-    assert_eq!(analyze(rows.as_bytes()).unwrap(), expected);
-    assert_eq!(analyze(&utf16).unwrap(), expected);
+    let coloured = analyze(rows.as_bytes()).unwrap();
+    assert!(coloured.contains(" 2R  1B") && coloured.contains("R (player 1) to move"), "{coloured}");
+    assert_eq!(coloured.lines().next(), expected.lines().next());
+    assert_eq!(coloured.split_once("row,col").unwrap().1, expected.split_once("row,col").unwrap().1);
+    assert_eq!(analyze(b"00 12 21\n00 00 00\n00 00 21\n1\n").unwrap(), expected);
+    assert_eq!(analyze(&utf16).unwrap(), coloured);
     assert_eq!(analyze(b"chain-reaction record 1\nstart 3x3\n0,1 0,2 0,1 2,2").unwrap(), expected);
-    assert_eq!(run(&["analyze", "--nodes", "2000", file.path().to_str().unwrap()], b"").unwrap(), expected);
+    assert_eq!(run(&["analyze", "--nodes", "2000", file.path().to_str().unwrap()], b"").unwrap(), coloured);
+}
+
+#[test]
+fn analyze_reads_a_board_that_blue_opened() {
+    let expected = analyze(b"2x3 ..1A/... turn=B").unwrap();
+    for flags in [&[][..], &["--turn", "r"]] {
+        let report = run(&[&["analyze", "--nodes", "2000"], flags].concat(), b"0 0 1B\n0 0 0").unwrap();
+        assert!(report.contains(" 1B") && report.contains("R (player 2) to move"), "{report}");
+        assert_eq!(report.split_once("row,col").unwrap().1, expected.split_once("row,col").unwrap().1);
+    }
+    assert!(run(&["analyze", "--turn", "b"], b"0 0 1B\n0 0 0").unwrap_err().contains("the other's turn"));
+}
+
+#[test]
+fn analyze_says_when_it_has_guessed_the_turn() {
+    let notes = |arguments: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_chain-reaction"));
+        String::from_utf8(command.args(["analyze", "--nodes", "10"]).args(arguments).output().unwrap().stderr).unwrap()
+    };
+    assert!(notes(&["1R 1B\n1B 0"]).contains("a guess: B to move, if R opened. If B did, give --turn r"));
+    for told in [&["1R 1B\n1B 0", "--turn", "r"][..], &["11 21\n21 00\n1"], &["1R 0\n0 0"]] {
+        let notes = notes(told);
+        assert!(!notes.contains("guess") && !notes.contains("error"), "{notes}");
+    }
 }
 
 #[test]
@@ -79,8 +107,29 @@ fn a_small_search_beats_an_orb_counter_on_every_kind_of_board() {
 }
 
 #[test]
-fn train_writes_weights_that_replace_the_built_in_ones() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    run(&["train", "duel", "--rounds", "1", "--nodes", "5", "--out", file.path().to_str().unwrap()], b"").unwrap();
-    assert_eq!(std::fs::read(file.path()).unwrap().len(), include_bytes!("../src/search/net/duel.weights").len());
+fn train_writes_the_weights_that_it_has_learned_and_can_go_on_from_them() {
+    use chain_reaction_search::NetworkKind;
+    use chain_reaction_search::train::{Recipe, Trainer};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = ["first", "second"].map(|name| folder.path().join(name).to_str().unwrap().to_owned());
+    let train =
+        |flags: &[&str]| run(&[&["train", "--rounds", "2", "--nodes", "5", "--seed", "7"], flags].concat(), b"");
+    // Two rounds, because the learning rate falls to almost nothing in the last.
+    let recipe = Recipe { kind: NetworkKind::Duel, rounds: 2, nodes: 5, seed: 7 };
+    // The search's own tests show that a trainer's weights get better.
+    let learned_by = |mut trainer: Trainer| {
+        let before = trainer.weights();
+        while trainer.round(1).is_some() {}
+        assert!(trainer.weights() != before);
+        trainer.weights()
+    };
+
+    train(&["duel", "--out", &first]).unwrap();
+    train(&["duel", "--from", &first, "--out", &second]).unwrap();
+
+    let written = std::fs::read(&first).unwrap();
+    assert!(written == learned_by(Trainer::new(recipe)));
+    assert!(std::fs::read(&second).unwrap() == learned_by(Trainer::resume(recipe, &written).unwrap()));
+    assert!(train(&["hex", "--from", &first, "--out", &second]).unwrap_err().contains("not a weights file of this"));
 }

@@ -22,6 +22,12 @@ release_of() {
       version=1.66.0
       url=https://github.com/bufbuild/buf/releases/download/v$version/buf-$system-$machine
       ;;
+    actionlint)
+      version=1.7.12
+      machine=${machine/x86_64/amd64}
+      url=https://github.com/rhysd/actionlint/releases/download/v$version
+      url+=/actionlint_${version}_$(tr '[:upper:]' '[:lower:]' <<<"$system")_${machine/aarch64/arm64}.tar.gz
+      ;;
     grpcurl)
       version=1.9.3
       if [[ $system == Darwin ]]; then system=osx; else system=linux; fi
@@ -78,22 +84,21 @@ oldest_python() {
   find_python 10 12
 }
 
-# need_venv FOLDER PYTHON REQUIREMENTS [PIP_ARG...] builds the environment afresh whenever its inputs change.
+# need_venv FOLDER PYTHON REQUIREMENTS builds the environment afresh whenever its inputs change.
 need_venv() {
   local venv=$1 python=$2 requirements=$3 inputs
-  shift 3
-  inputs=$(echo "$venv" && $python -VV && cat "$requirements" clients/python/pyproject.toml)
+  inputs=$(echo "$venv" && $python -VV && cat "$requirements")
   [[ -f $venv/inputs && $(<"$venv/inputs") == "$inputs" ]] && return
   echo "Installing $requirements into ${venv#"$PWD/"}"
   $python -m venv --clear "$venv" || fail "could not make a Python environment. On Debian, install python3-venv."
-  "$venv/bin/pip" install --quiet --requirement "$requirements" "$@"
+  "$venv/bin/pip" install --quiet --requirement "$requirements"
   echo "$inputs" >"$venv/inputs"
 }
 
 need_dev_venv() {
   local python
   python=$(find_python 11 99) || fail "the development tools need Python 3.11 or later on PATH"
-  need_venv "$DEV_VENV" "$python" clients/python/requirements/dev.txt --editable clients/python
+  need_venv "$DEV_VENV" "$python" clients/python/requirements/dev.txt
 }
 
 need_oldest_venv() {

@@ -1,7 +1,8 @@
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Cell, Geometry};
+use crate::{Cell, Geometry};
 
 /// Which cells touch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,6 +39,7 @@ pub enum BoardError {
 /// A valid board: its size, topology and holes. Cloning one is cheap.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// use chain_reaction::{Board, Cell, Topology};
 ///
 /// let board = Board::new(3, 3, Topology::Grid, &[Cell::new(1, 1)])?;
@@ -52,11 +54,15 @@ struct Checked {
     shape: Shape,
     masses: Vec<u8>,
     geometry: Geometry,
+    /// Multiplying an index by this and shifting divides it by the number of columns.
+    reciprocal: usize,
 }
 
+const RECIPROCAL_SHIFT: u32 = 20;
+
 /// A board before it is checked.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) struct Shape {
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
     pub rows: usize,
     pub cols: usize,
     pub topology: Topology,
@@ -74,6 +80,7 @@ impl Shape {
         (0..self.rows as isize).flat_map(move |row| (0..self.cols as isize).filter_map(move |col| self.cell(row, col)))
     }
 
+    #[inline]
     pub fn index(&self, cell: Cell) -> usize {
         usize::from(cell.row) * self.cols + usize::from(cell.col)
     }
@@ -140,15 +147,18 @@ impl Board {
         }
         let geometry = Geometry::new(&shape);
         let masses = (0..shape.rows * shape.cols).map(|index| geometry.critical_mass(index)).collect();
-        Ok(Self(Arc::new(Checked { shape, masses, geometry })))
+        let reciprocal = (1 << RECIPROCAL_SHIFT) / shape.cols + 1;
+        Ok(Self(Arc::new(Checked { shape, masses, geometry, reciprocal })))
     }
 
     /// How many rows there are.
+    #[inline]
     pub fn rows(&self) -> u32 {
         self.0.shape.rows as u32
     }
 
     /// How many columns there are.
+    #[inline]
     pub fn cols(&self) -> u32 {
         self.0.shape.cols as u32
     }
@@ -169,46 +179,79 @@ impl Board {
     }
 
     /// How many orbs make this cell burst, which is its number of neighbours; `None` for a hole or off the board.
+    #[inline]
     pub fn critical_mass(&self, cell: Cell) -> Option<u8> {
         Some(self.0.masses[self.index(cell)?]).filter(|&mass| mass != 0)
     }
 
-    /// The row-major index of a square that is on the board, hole or not.
-    pub(crate) fn index(&self, cell: Cell) -> Option<usize> {
+    /// `row * cols + col`, for keeping something about each cell in an array of [`area`](Self::area) entries. A hole has
+    /// an index too; off the board it is `None`.
+    #[inline]
+    pub fn index(&self, cell: Cell) -> Option<usize> {
         (u32::from(cell.row) < self.rows() && u32::from(cell.col) < self.cols()).then(|| self.0.shape.index(cell))
     }
 
-    pub(crate) fn cell_at(&self, index: usize) -> Cell {
-        Cell::new((index / self.0.shape.cols) as u8, (index % self.0.shape.cols) as u8)
+    /// Like [`cell`](Self::cell), for an index that is known to be on the board.
+    #[doc(hidden)]
+    #[inline]
+    pub fn cell_at(&self, index: usize) -> Cell {
+        let row = (index * self.0.reciprocal) >> RECIPROCAL_SHIFT;
+        Cell::new(row as u8, (index - row * self.0.shape.cols) as u8)
     }
 
-    /// The indices of the cells that touch a square.
-    pub(crate) fn neighbours(&self, index: usize) -> impl Iterator<Item = usize> {
-        self.0.shape.neighbours(self.cell_at(index)).into_iter().flatten().map(|cell| self.0.shape.index(cell))
+    /// The cell with this [`index`](Self::index), which may be a hole; `None` from [`area`](Self::area) on.
+    #[inline]
+    pub fn cell(&self, index: usize) -> Option<Cell> {
+        (index < self.area()).then(|| self.cell_at(index))
     }
 
-    /// Rows times columns.
-    pub(crate) fn area(&self) -> usize {
+    /// The cells that get an orb when this one bursts. A hole has none, and nor has a cell off the board.
+    ///
+    /// ```
+    /// # use chain_reaction_engine as chain_reaction;
+    /// use chain_reaction::{Cell, Preset};
+    ///
+    /// let neighbours: Vec<_> = Preset::CLASSIC.board().neighbours(Cell::new(0, 0)).collect();
+    /// assert_eq!(neighbours, [Cell::new(0, 1), Cell::new(1, 0)]);
+    /// ```
+    pub fn neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> + use<> {
+        self.critical_mass(cell).map_or([None; 6], |_| self.0.shape.neighbours(cell)).into_iter().flatten()
+    }
+
+    /// Rows times columns, holes included.
+    #[inline]
+    pub fn area(&self) -> usize {
         self.0.masses.len()
     }
 
     /// Row-major critical masses, 0 for holes.
-    pub(crate) fn masses(&self) -> &[u8] {
+    #[doc(hidden)]
+    #[inline]
+    pub fn masses(&self) -> &[u8] {
         &self.0.masses
     }
 
-    pub(crate) fn geometry(&self) -> &Geometry {
+    /// The board as bit masks.
+    #[doc(hidden)]
+    #[inline]
+    pub fn geometry(&self) -> &Geometry {
         &self.0.geometry
     }
 }
 
 impl PartialEq for Board {
     fn eq(&self, other: &Self) -> bool {
-        self.0.shape == other.0.shape
+        Arc::ptr_eq(&self.0, &other.0) || self.0.shape == other.0.shape
     }
 }
 
 impl Eq for Board {}
+
+impl Hash for Board {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.shape.hash(hasher);
+    }
+}
 
 impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,12 +1,12 @@
 //! The cascade: every wave is a few shifts and one bit-sliced addition for each word that it can reach.
 
-use super::bits::{full_add, select};
-use super::geometry::Masks;
-use super::state::{Layout, Planes, State, Word};
-use super::{Geometry, Player, ones};
+use crate::bits::{full_add, select};
+use crate::geometry::Masks;
+use crate::layout::{Layout, Planes, Word};
+use crate::{Geometry, Player, ones};
 
 /// Watches a cascade. `()` watches nothing and costs nothing.
-pub(crate) trait Observer {
+pub trait Observer {
     /// Part of a wave: in word `index`, `burst` burst and `changed` lost or gained orbs. Words come in order.
     #[inline(always)]
     fn word_changed(&mut self, _index: usize, _burst: u64, _changed: u64, _after: &Word<impl Planes>) {}
@@ -14,9 +14,41 @@ pub(crate) trait Observer {
     /// A wave is complete. `eliminated` has a bit for each player who lost their last cell in it.
     #[inline(always)]
     fn wave_ended(&mut self, _eliminated: u64) {}
+
+    /// Whether to stop before the next wave, which leaves junk in the state.
+    #[inline(always)]
+    fn gives_up(&self) -> bool {
+        false
+    }
 }
 
 impl Observer for () {}
+
+/// Measures a cascade by how many times a cell changes. Most make a few changes, and one in a corridor makes millions.
+pub(crate) struct CostCounter {
+    cost: u32,
+    limit: u32,
+}
+
+impl CostCounter {
+    /// It gives up past `limit`.
+    #[inline(always)]
+    pub fn up_to(limit: u32) -> Self {
+        Self { cost: 0, limit }
+    }
+}
+
+impl Observer for CostCounter {
+    #[inline(always)]
+    fn word_changed(&mut self, _: usize, _: u64, changed: u64, _: &Word<impl Planes>) {
+        self.cost = self.cost.saturating_add(changed.count_ones());
+    }
+
+    #[inline(always)]
+    fn gives_up(&self) -> bool {
+        self.cost > self.limit
+    }
+}
 
 /// Adds one wave's orbs to a word. `bursts` is the old overflow plane of this word and those on either side.
 /// Returns the cells that lost or gained orbs.
@@ -50,71 +82,70 @@ fn add_orbs<const HEX: bool>(
     }
 }
 
-impl<L: Layout> State<L> {
-    /// Runs waves until nothing is overfull or only the mover is left. The first burst is in word `origin`.
-    #[inline(always)]
-    pub(super) fn cascade<const HEX: bool>(
-        &mut self,
-        geometry: &Geometry,
-        origin: usize,
-        observer: &mut impl Observer,
-    ) {
-        let words = self.words.as_mut();
-        let masks = &geometry.masks[..words.len()];
-        let (mover, len) = (self.mover, words.len());
-        // Sets of words, a bit for each. A wave reaches one word further at most. Small layouts always take all their
-        // words, so that the loops unroll.
-        let all_words = u64::MAX >> (64 - len);
-        let within_reach =
-            |words: u64| if L::SMALL { all_words } else { (words | words << 1 | words >> 1) & all_words };
-        let (mut bursting_words, mut touched_words) = (1 << origin, 0);
-        // For each player, the first word that may still hold a cell of theirs.
-        let mut strongholds = [0u8; Player::MAX as usize];
-        while bursting_words != 0 {
-            let wave = within_reach(std::mem::take(&mut bursting_words));
-            let (mut before, mut captured) = (0, 0);
-            touched_words |= wave;
-            for index in ones(wave) {
-                let burst = words[index].bursting;
-                let after = words.get(index + 1).map_or(0, |word| word.bursting);
-                let word = &mut words[index];
-                let changed = add_orbs::<HEX>(geometry, &masks[index], word, [before, burst, after]);
-                captured |= changed & word.foreign(mover);
-                word.give(changed, mover);
-                bursting_words |= if L::SMALL { word.bursting } else { u64::from(word.bursting != 0) << index };
-                observer.word_changed(index, burst, changed, word);
-                before = burst;
-            }
+/// Runs waves until nothing is overfull or only the mover is left in `alive`. The first burst is in word `origin`.
+#[inline(always)]
+pub(crate) fn cascade<L: Layout, const HEX: bool>(
+    words: &mut L,
+    mover: usize,
+    alive: &mut u64,
+    geometry: &Geometry,
+    origin: usize,
+    observer: &mut impl Observer,
+) {
+    let words = words.as_mut();
+    let masks = &geometry.masks[..words.len()];
+    let len = words.len();
+    // Sets of words, a bit for each. A wave reaches one word further at most. Small layouts always take all their
+    // words, so that the loops unroll.
+    let all_words = u64::MAX >> (64 - len);
+    let within_reach = |words: u64| if L::SMALL { all_words } else { (words | words << 1 | words >> 1) & all_words };
+    let (mut bursting_words, mut touched_words) = (1 << origin, 0);
+    // For each player, the first word that may still hold a cell of theirs.
+    let mut first_words = [0u8; Player::MAX as usize];
+    while bursting_words != 0 && !observer.gives_up() {
+        let wave = within_reach(std::mem::take(&mut bursting_words));
+        let (mut before, mut captured) = (0, 0);
+        touched_words |= wave;
+        for index in ones(wave) {
+            let burst = words[index].bursting;
+            let after = words.get(index + 1).map_or(0, |word| word.bursting);
+            let word = &mut words[index];
+            let changed = add_orbs::<HEX>(geometry, &masks[index], word, [before, burst, after]);
+            captured |= changed & word.foreign(mover);
+            word.give(changed, mover);
+            bursting_words |= if L::SMALL { word.bursting } else { u64::from(word.bursting != 0) << index };
+            observer.word_changed(index, burst, changed, word);
+            before = burst;
+        }
 
-            let mut eliminated = 0;
-            if L::SMALL && L::DUEL {
-                if words.iter().fold(0, |cells, word| cells | word.foreign(mover)) == 0 {
-                    eliminated = 2 >> mover;
-                }
-            } else if L::DUEL || captured != 0 {
-                for rival in ones(self.alive ^ (1 << mover)) {
-                    let stronghold = &mut strongholds[rival % Player::MAX as usize];
-                    match words[usize::from(*stronghold)..].iter().position(|word| word.owned_by(rival) != 0) {
-                        Some(skipped) => *stronghold += skipped as u8,
-                        None => eliminated |= 1 << rival,
-                    }
-                }
+        let mut eliminated = 0;
+        if L::SMALL && L::DUEL {
+            if words.iter().fold(0, |cells, word| cells | word.foreign(mover)) == 0 {
+                eliminated = 2 >> mover;
             }
-            observer.wave_ended(eliminated);
-            if eliminated != 0 {
-                self.alive ^= eliminated;
-                if L::DUEL || self.alive == 1 << mover {
-                    break;
+        } else if L::DUEL || captured != 0 {
+            for rival in ones(*alive ^ (1 << mover)) {
+                let first_word = &mut first_words[rival % Player::MAX as usize];
+                match words[usize::from(*first_word)..].iter().position(|word| word.owned_by(rival) != 0) {
+                    Some(skipped) => *first_word += skipped as u8,
+                    None => eliminated |= 1 << rival,
                 }
             }
         }
-
-        // Only the mover's cells fill or empty during a cascade, so that can be worked out once, at the end.
-        for index in ones(if L::SMALL { all_words } else { touched_words }) {
-            let (word, bias) = (&mut words[index], masks[index].bias);
-            let fours = if HEX { word.count[2] ^ bias[2] } else { 0 };
-            word.occupied = (word.count[0] ^ bias[0]) | (word.count[1] ^ bias[1]) | fours | word.bursting;
-            word.give(!word.occupied, 0);
+        observer.wave_ended(eliminated);
+        if eliminated != 0 {
+            *alive ^= eliminated;
+            if L::DUEL || *alive == 1 << mover {
+                break;
+            }
         }
+    }
+
+    // Only the mover's cells fill or empty during a cascade, so that can be worked out once, at the end.
+    for index in ones(if L::SMALL { all_words } else { touched_words }) {
+        let (word, bias) = (&mut words[index], masks[index].bias);
+        let fours = if HEX { word.count[2] ^ bias[2] } else { 0 };
+        word.occupied = (word.count[0] ^ bias[0]) | (word.count[1] ^ bias[1]) | fours | word.bursting;
+        word.give(!word.occupied, 0);
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A square of the board, counted from 0 at the top left.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// assert_eq!(chain_reaction::Cell::new(2, 5).to_string(), "(2,5)");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -1,10 +1,10 @@
 //! Instruction sets, chosen at run time so that an ordinary build is fast everywhere.
 #![allow(unsafe_code, reason = "SIMD and bit instructions that only some processors have")]
 
-use super::bits::{LOW_BITS, byte_bits};
+use crate::bits::{LOW_BITS, byte_bits};
 
 /// Proof that this processor has a set of instructions. Every implementation gives the same results.
-pub(crate) trait Cpu: Copy + Send + Sync {
+pub trait Cpu: 'static + Copy + Send + Sync {
     /// Calls `work`, compiled with those instructions as far as it is inlined.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
 
@@ -17,13 +17,13 @@ pub(crate) trait Cpu: Copy + Send + Sync {
     /// One bit from each of 64 bytes, which are all ones or all zeros.
     fn bytes_to_plane(self, bytes: &[u8; 64]) -> u64;
 
-    /// The sum must fit.
+    /// The sum of the products, which must fit in an `i32`.
     fn dot_product(self, a: &[i16; 32], b: &[i16; 32]) -> i32;
 }
 
 /// Whatever the build's target guarantees.
 #[derive(Clone, Copy)]
-pub(crate) struct Portable;
+pub struct Portable;
 
 impl Cpu for Portable {
     #[inline(always)]
@@ -66,10 +66,11 @@ impl Cpu for Portable {
 /// AVX2 with BMI1, BMI2, LZCNT and POPCNT: x86-64 processors since about 2013.
 #[cfg(target_arch = "x86_64")]
 #[derive(Clone, Copy)]
-pub(crate) struct Avx2(());
+pub struct Avx2(());
 
 #[cfg(target_arch = "x86_64")]
 impl Avx2 {
+    /// `None` unless this processor has all of them.
     pub fn detect() -> Option<Self> {
         use std::arch::is_x86_feature_detected as has;
         (has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")).then_some(Self(()))
@@ -140,7 +141,7 @@ impl Cpu for Avx2 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::ones;
+    use crate::ones;
 
     #[test]
     fn every_instruction_set_finds_the_nth_one() {

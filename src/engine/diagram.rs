@@ -1,10 +1,11 @@
-use super::notation::spell_square;
-use super::{Player, Position, Topology};
+use crate::notation::spell_square;
+use crate::{Player, Position, Topology};
 
 impl Position {
     /// The board drawn for people, a line each, with row and column numbers. The layout may change.
     ///
     /// ```
+    /// # use chain_reaction_engine as chain_reaction;
     /// let position: chain_reaction::Position = "2x3 1A../.2B.".parse()?;
     /// assert_eq!(position.diagram(), [
     ///     "     0   1   2",

@@ -1,28 +1,35 @@
 //! A board as bit masks. Cell `i` (row-major) is bit `i % 64` of word `i / 64`.
 
-use super::Topology;
-use super::bits::select;
-use super::board::Shape;
+use crate::Topology;
+use crate::bits::select;
+use crate::board::Shape;
 
 /// What never changes about 64 consecutive cells.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Masks {
+pub struct Masks {
+    /// The squares that are on the board and are not holes.
     pub cells: u64,
     /// For each direction of [`Shape::neighbours`], the cells that have a neighbour there.
     pub has_neighbour: [u64; 6],
     /// The count planes of an empty board: 8 minus the critical mass, so that every cell bursts on overflow.
     pub bias: [u64; 3],
+    /// The squares in odd rows, which a hex board shifts to the right.
     pub odd_rows: u64,
 }
 
-pub(crate) struct Geometry {
+/// What the bit-sliced rules need to know of a board.
+#[allow(missing_docs, reason = "not promised to users")]
+pub struct Geometry {
+    /// The number of columns, which is the shift from a cell to the one below.
     pub cols: u32,
+    /// Whether cells have up to six neighbours instead of four.
     pub hex: bool,
+    /// One for each word.
     pub masks: Vec<Masks>,
 }
 
 impl Geometry {
-    pub(super) fn new(shape: &Shape) -> Self {
+    pub(crate) fn new(shape: &Shape) -> Self {
         let mut words = vec![Masks::default(); (shape.rows * shape.cols).div_ceil(64)];
         for cell in shape.cells() {
             let index = shape.index(cell);
@@ -41,7 +48,7 @@ impl Geometry {
         Self { cols: shape.cols as u32, hex: shape.topology == Topology::Hex, masks: words }
     }
 
-    pub(super) fn critical_mass(&self, index: usize) -> u8 {
+    pub(crate) fn critical_mass(&self, index: usize) -> u8 {
         self.masks[index / 64].has_neighbour.iter().map(|mask| (mask >> (index % 64) & 1) as u8).sum()
     }
 

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::text::{quote, without_bom};
-use super::{Board, BoardError, Cell, Player, Position, PositionError, PositionParts, Preset, Topology};
+use crate::text::{quote, without_bom};
+use crate::{Board, BoardError, Cell, Player, Position, PositionError, PositionParts, Preset, Topology};
 
 /// Why a line of notation is not a position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,7 +28,7 @@ fn syntax(message: impl Into<String>) -> NotationError {
 }
 
 /// `#` for a hole, `.` for an empty cell, or the orbs and their owner's letter, right-aligned. The square is packed.
-pub(super) fn spell_square(mass: u8, square: u8) -> [u8; 4] {
+pub(crate) fn spell_square(mass: u8, square: u8) -> [u8; 4] {
     if mass == 0 { *b"   #" } else { SPELLINGS[usize::from(square)] }
 }
 
@@ -113,7 +113,7 @@ fn is_hex(word: &str) -> bool {
     word.eq_ignore_ascii_case("hex")
 }
 
-pub(super) fn read_size(word: &str) -> Result<(u32, u32), NotationError> {
+pub(crate) fn read_size(word: &str) -> Result<(u32, u32), NotationError> {
     let size = word.split_once(['x', 'X', '×']).and_then(|(rows, cols)| Some((rows.parse().ok()?, cols.parse().ok()?)));
     let preset = || Preset::named(word).map(Preset::board).map(|board| (board.rows(), board.cols()));
     size.or_else(preset).ok_or_else(|| {

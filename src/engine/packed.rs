@@ -1,21 +1,23 @@
 //! Positions as one byte a square, converted to and from bit planes eight squares at a time.
 
-use super::bits::{byte_bits, full_add};
-use super::cpu::{Cpu, Portable};
-use super::{Player, Position, PositionError, PositionParts, ones};
+use crate::bits::{byte_bits, full_add};
+use crate::cpu::{Cpu, Portable};
+use crate::geometry::Masks;
+use crate::layout::WideWord;
+use crate::{Player, Position, PositionError, PositionParts, ones};
 
 /// A position without the order in which players went out.
 #[derive(Clone, Copy)]
-pub(crate) struct Packed<'a> {
+pub struct Packed<'a> {
     /// One for each square: 0 if empty, else orbs + 16 * (owner - 1).
     pub squares: &'a [u8],
-    /// 0 once the game is over.
+    /// The mover's number; 0 once the game is over.
     pub to_move: u8,
-    /// A bit for each player.
+    /// A bit for each player who is out.
     pub out: u16,
 }
 
-pub(super) fn orbs_and_owners(squares: &[u8]) -> (Vec<u32>, Vec<u32>) {
+pub(crate) fn orbs_and_owners(squares: &[u8]) -> (Vec<u32>, Vec<u32>) {
     let owner = |&byte: &u8| if byte == 0 { 0 } else { u32::from(byte >> 4) + 1 };
     (squares.iter().map(|byte| u32::from(byte & 15)).collect(), squares.iter().map(owner).collect())
 }
@@ -27,7 +29,17 @@ fn to_planes(bytes: &[u8]) -> [u64; 8] {
     std::array::from_fn(|place| byte_bits(&padded, place))
 }
 
+/// The orbs on each cell in binary, least significant plane first.
+#[inline(always)]
+pub(crate) fn orb_planes(word: &WideWord, masks: &Masks, hex: bool) -> [u64; 4] {
+    let [one, two, four] = word.count;
+    let overflow = if hex { [0, 0, 0, word.bursting] } else { [0, 0, word.bursting, 0] };
+    let minus_bias = [!masks.bias[0], !masks.bias[1], !masks.bias[2], !0];
+    add(add([one, two, four, 0], overflow, 0), minus_bias, !0)
+}
+
 /// Adds in every lane, modulo 16.
+#[inline(always)]
 fn add(a: [u64; 4], b: [u64; 4], mut carry: u64) -> [u64; 4] {
     std::array::from_fn(|place| {
         let sum;
@@ -38,7 +50,8 @@ fn add(a: [u64; 4], b: [u64; 4], mut carry: u64) -> [u64; 4] {
 
 impl Position {
     /// Becomes another position on the same board, with as many players. After an error it holds junk.
-    pub(crate) fn unpack(&mut self, packed: Packed<'_>) -> Result<(), PositionError> {
+    #[doc(hidden)]
+    pub fn unpack(&mut self, packed: Packed<'_>) -> Result<(), PositionError> {
         if !self.unpack_running_game(packed) {
             *self = self.parts_of(packed).try_into()?;
         }
@@ -88,13 +101,11 @@ impl Position {
     }
 
     /// Writes the squares into `squares`, which has one byte for each.
-    pub(crate) fn pack<'a>(&self, squares: &'a mut [u8]) -> Packed<'a> {
+    #[doc(hidden)]
+    pub fn pack<'a>(&self, squares: &'a mut [u8]) -> Packed<'a> {
         let geometry = self.board.geometry();
         for ((word, masks), bytes) in self.state.words.iter().zip(&geometry.masks).zip(squares.chunks_mut(64)) {
-            let [one, two, four] = word.count;
-            let overflow = if geometry.hex { [0, 0, 0, word.bursting] } else { [0, 0, word.bursting, 0] };
-            let minus_bias = [!masks.bias[0], !masks.bias[1], !masks.bias[2], !0];
-            let [one, two, four, eight] = add(add([one, two, four, 0], overflow, 0), minus_bias, !0);
+            let [one, two, four, eight] = orb_planes(word, masks, geometry.hex);
             let [a, b, c, d] = word.owner;
             bytes.copy_from_slice(&Portable.planes_to_bytes([one, two, four, eight, a, b, c, d])[..bytes.len()]);
         }
@@ -103,14 +114,15 @@ impl Position {
     }
 
     /// Every reply to a move spells the board three times, and reading the planes square by square is too slow for that.
-    pub(super) fn packed_squares(&self) -> Vec<u8> {
+    pub(crate) fn packed_squares(&self) -> Vec<u8> {
         let mut squares = vec![0; self.board.area()];
         self.pack(&mut squares);
         squares
     }
 
     /// Writes one bit for each square into `mask`, which has just enough bytes.
-    pub(crate) fn pack_legal_moves(&self, mask: &mut [u8]) {
+    #[doc(hidden)]
+    pub fn pack_legal_moves(&self, mask: &mut [u8]) {
         for (word, bytes) in mask.chunks_mut(8).enumerate() {
             let legal = if self.state.is_over() { 0 } else { self.state.legal(self.board.geometry(), word) };
             bytes.copy_from_slice(&legal.to_le_bytes()[..bytes.len()]);

@@ -1,11 +1,12 @@
 //! The one validator that every position from outside goes through.
 
-use super::packed::orbs_and_owners;
-use super::{Board, Cell, Player, Position};
+use crate::packed::orbs_and_owners;
+use crate::{Board, Cell, Player, Position};
 
 /// A position as plain numbers, not yet checked. Players count from 1, and 0 is nobody.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// use chain_reaction::{Position, PositionParts, Preset};
 ///
 /// let mut parts = PositionParts::from(&Position::new(Preset::CLASSIC.board(), 2)?);
@@ -20,17 +21,17 @@ pub struct PositionParts {
     pub board: Board,
     /// How many players started the game.
     pub players: u32,
-    /// Row-major, holes included.
+    /// The orbs on each square, in row-major order, holes included.
     pub orbs: Vec<u32>,
-    /// Likewise.
+    /// The owner of each square, in the same order.
     pub owners: Vec<u32>,
-    /// 0 once the game is over.
+    /// Whose turn it is; 0 once the game is over.
     pub to_move: u32,
     /// Players who have left, earliest first.
     pub out: Vec<u32>,
-    /// 0 while the game runs.
+    /// Who has won; 0 while the game runs.
     pub winner: u32,
-    /// For each player, 0 while still playing. Empty means no ties.
+    /// Each player's final place; 0 while they still play. If it is empty, the places follow `out`, with no ties.
     pub places: Vec<u32>,
 }
 

@@ -1,10 +1,13 @@
-use super::cpu::Cpu;
-use super::state::{Layout, State, Task};
-use super::{Geometry, Position, ones};
+use crate::cpu::Cpu;
+use crate::layout::Layout;
+use crate::specialise::Task;
+use crate::state::State;
+use crate::{Geometry, Position, ones};
 
 /// Counts the sequences of exactly `depth` moves from `start`. A game that ends sooner counts for nothing.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// assert_eq!(chain_reaction::perft(&"3x3".parse()?, 4), 4016);
 /// # Ok::<(), chain_reaction::NotationError>(())
 /// ```

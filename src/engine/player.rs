@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 /// One of up to 16 players. Numbers count from 1 and never change; text forms write them as the letters A to P.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// let second = chain_reaction::Player::new(2).unwrap();
 /// assert_eq!((second.number(), second.letter()), (2, 'B'));
 /// ```
@@ -20,7 +21,7 @@ impl Player {
         (1..=Self::MAX).contains(&number).then_some(Self(number as u8))
     }
 
-    /// From 1.
+    /// The player's number, from 1.
     pub fn number(self) -> u32 {
         self.0.into()
     }
@@ -30,11 +31,17 @@ impl Player {
         char::from(b'A' + self.0 - 1)
     }
 
-    pub(crate) fn from_index(index: usize) -> Self {
+    /// The reverse of [`index`](Self::index). It must be below 16.
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_index(index: usize) -> Self {
         Self(index as u8 + 1)
     }
 
-    pub(crate) fn index(self) -> usize {
+    /// The number, counted from 0.
+    #[doc(hidden)]
+    #[inline]
+    pub fn index(self) -> usize {
         usize::from(self.0) - 1
     }
 

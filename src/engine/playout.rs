@@ -1,18 +1,28 @@
-use super::cpu::Cpu;
-use super::state::{Layout, State, Task};
-use super::{Geometry, Position};
+use crate::cpu::Cpu;
+use crate::layout::Layout;
+use crate::specialise::Task;
+use crate::state::State;
+use crate::{Geometry, Player, Position};
 
 /// Plays `games` games of uniformly random moves from `start` to the end, and returns how many moves that took.
 /// The same seed gives the same games on every machine.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// let moves = chain_reaction::random_playouts(&"9x6".parse()?, 10, 7);
 /// assert!((30..=1330).contains(&moves));
 /// # Ok::<(), chain_reaction::NotationError>(())
 /// ```
 pub fn random_playouts(start: &Position, games: u64, seed: u64) -> u64 {
-    start.specialise(Playouts { games, seed })
+    start.specialise(Playouts { games, seed }).0
 }
+
+/// How many of the same games each player wins, by index.
+pub fn playout_wins(start: &Position, games: u64, seed: u64) -> Wins {
+    start.specialise(Playouts { games, seed }).1
+}
+
+type Wins = [u64; Player::MAX as usize];
 
 struct Playouts {
     games: u64,
@@ -20,13 +30,15 @@ struct Playouts {
 }
 
 impl Task for Playouts {
-    type Output = u64;
+    /// The moves and the wins.
+    type Output = (u64, Wins);
 
-    fn run<L: Layout, C: Cpu>(self, cpu: C, geometry: &Geometry, start: State<L>) -> u64 {
+    fn run<L: Layout, C: Cpu>(self, cpu: C, geometry: &Geometry, start: State<L>) -> (u64, Wins) {
         cpu.run(
             #[inline(always)]
             || {
                 let (mut rng, mut moves, mut state) = (fastrand::Rng::with_seed(self.seed), 0, start.clone());
+                let mut wins = Wins::default();
                 for _ in 0..self.games {
                     state.clone_from(&start);
                     while !state.is_over() {
@@ -34,8 +46,9 @@ impl Task for Playouts {
                         state.play_bit(geometry, word, bit, &mut ());
                         moves += 1;
                     }
+                    wins[state.mover % Player::MAX as usize] += 1;
                 }
-                moves
+                (moves, wins)
             },
         )
     }

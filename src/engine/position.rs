@@ -1,10 +1,13 @@
 use std::cmp::Reverse;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
-use super::cascade::Observer;
-use super::state::{General, Planes, State, Task, Word};
-use super::waves::Recorder;
-use super::{Board, Cascade, Cell, Player, PositionError, WaveDetail, ones};
+use crate::cascade::{CostCounter, Observer};
+use crate::layout::{AnyLayout, Planes, Word};
+use crate::specialise::Task;
+use crate::state::State;
+use crate::waves::Recorder;
+use crate::{Board, Cascade, Cell, Player, PositionError, WaveDetail, ones};
 
 /// Why a move or a resignation was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,9 +28,11 @@ pub enum IllegalMove {
 
 /// Everything that the rules need: the board, the orbs, the turn and who is out. One that exists is valid.
 ///
-/// It prints as, and parses from, one line of notation.
+/// It prints as, and parses from, one line of notation. On a board of up to 128 cells, copying one and playing a move
+/// allocate nothing.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// use chain_reaction::{Cell, Position};
 ///
 /// let mut position: Position = "2x2".parse()?;
@@ -40,11 +45,11 @@ pub enum IllegalMove {
 /// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Position {
-    pub(super) board: Board,
-    pub(super) state: State<General>,
-    pub(super) players: u8,
+    pub(crate) board: Board,
+    pub(crate) state: State<AnyLayout>,
+    pub(crate) players: u8,
     /// By player index; 0 for those who are not out.
-    pub(super) places: [u8; Player::MAX as usize],
+    pub(crate) places: [u8; Player::MAX as usize],
 }
 
 impl Position {
@@ -62,6 +67,7 @@ impl Position {
     }
 
     /// The board that it is on.
+    #[inline]
     pub fn board(&self) -> &Board {
         &self.board
     }
@@ -72,11 +78,13 @@ impl Position {
     }
 
     /// Whose turn it is; `None` once the game is over.
+    #[inline]
     pub fn to_move(&self) -> Option<Player> {
         (!self.state.is_over()).then(|| Player::from_index(self.state.mover))
     }
 
     /// The last player left, once there is only one.
+    #[inline]
     pub fn winner(&self) -> Option<Player> {
         self.state.is_over().then(|| Player::from_index(self.state.mover))
     }
@@ -95,23 +103,59 @@ impl Position {
     }
 
     /// How many orbs a cell holds; 0 for a hole or off the board.
+    #[inline]
     pub fn orbs(&self, cell: Cell) -> u8 {
         self.board.index(cell).map_or(0, |index| self.square(index).0)
     }
 
     /// Whose orbs a cell holds, if any.
+    #[inline]
     pub fn owner(&self, cell: Cell) -> Option<Player> {
         self.square(self.board.index(cell)?).1
     }
 
+    /// How many orbs a player has on the board.
+    #[inline]
+    pub fn orb_count(&self, player: Player) -> u32 {
+        let geometry = self.board.geometry();
+        let words = self.state.words.iter().zip(&geometry.masks);
+        words.map(|(word, masks)| word.orbs_on(masks, geometry.hex, word.owned_by(player.index()))).sum()
+    }
+
+    /// How many cells a player owns.
+    #[inline]
+    pub fn cell_count(&self, player: Player) -> u32 {
+        self.state.words.iter().map(|word| word.owned_by(player.index()).count_ones()).sum()
+    }
+
     /// Where the player to move may play, in row-major order. Nothing once the game is over.
+    #[inline]
     pub fn legal_moves(&self) -> impl Iterator<Item = Cell> {
         self.legal_indices().map(|index| self.board.cell_at(index))
     }
 
     /// Drops an orb for the player to move and runs the cascade. An illegal move changes nothing.
     pub fn play(&mut self, cell: Cell) -> Result<(), IllegalMove> {
-        self.play_observed(cell, &mut ())
+        let index = self.check_move(cell)?;
+        let mut placings = Placings { places: &mut self.places, alive: self.state.alive, inner: &mut () };
+        self.state.play_specialised(self.board.geometry(), self.players == 2, index, &mut placings);
+        Ok(())
+    }
+
+    /// The position that a move leads to.
+    ///
+    /// ```
+    /// # use chain_reaction_engine as chain_reaction;
+    /// let position: chain_reaction::Position = "2x3 1A1B./...".parse()?;
+    /// let me = position.to_move().unwrap();
+    /// let orbs_after = |&cell: &_| position.after(cell).map_or(0, |child| child.orb_count(me));
+    /// assert_eq!(position.legal_moves().max_by_key(orbs_after), Some((0, 0).into()));
+    /// # Ok::<(), chain_reaction::NotationError>(())
+    /// ```
+    #[inline]
+    pub fn after(&self, cell: Cell) -> Result<Self, IllegalMove> {
+        let mut child = self.clone();
+        child.play(cell).map(|()| child)
     }
 
     /// Like [`play`](Self::play), and returns the waves.
@@ -120,6 +164,16 @@ impl Position {
         let mut recorder = Recorder::new(&board, detail, Cascade::MAX_RECORDED_BURSTS);
         self.play_observed(cell, &mut recorder)?;
         Ok(recorder.cascade)
+    }
+
+    /// Whether a move, or its refusal, takes only microseconds and its waves only kilobytes. Asking is as quick.
+    #[doc(hidden)]
+    pub fn is_quick_move(&self, cell: Cell) -> bool {
+        let mut counter = CostCounter::up_to(2048);
+        if let Ok(index) = self.check_move(cell) {
+            self.state.clone().play(self.board.geometry(), index, &mut counter);
+        }
+        !counter.gives_up()
     }
 
     /// Takes a player out, on or off turn. Their orbs stay and can be captured.
@@ -137,35 +191,51 @@ impl Position {
     }
 
     /// The player to move, or the error that a finished game gives.
-    pub(crate) fn running(&self) -> Result<Player, IllegalMove> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn running(&self) -> Result<Player, IllegalMove> {
         let player = Player::from_index(self.state.mover);
         if self.state.is_over() { Err(IllegalMove::GameOver { winner: player }) } else { Ok(player) }
     }
 
-    pub(crate) fn players_left(&self) -> u32 {
+    /// How many players are still in.
+    #[doc(hidden)]
+    #[inline]
+    pub fn players_left(&self) -> u32 {
         self.state.alive.count_ones()
     }
 
-    pub(crate) fn is_in(&self, player: Player) -> bool {
+    /// Whether a player is one of this game's and has not gone out.
+    #[inline]
+    pub fn is_in(&self, player: Player) -> bool {
         self.state.alive >> player.index() & 1 != 0
     }
 
     /// The orbs and owner of every square, holes included, in row-major order.
-    pub(crate) fn squares(&self) -> impl ExactSizeIterator<Item = (u8, Option<Player>)> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn squares(&self) -> impl ExactSizeIterator<Item = (u8, Option<Player>)> {
         (0..self.board.area()).map(|index| self.square(index))
     }
 
-    pub(crate) fn legal_indices(&self) -> impl Iterator<Item = usize> {
+    /// The legal moves as row-major indices.
+    #[doc(hidden)]
+    #[inline]
+    pub fn legal_indices(&self) -> impl Iterator<Item = usize> {
         self.state.legal_moves(self.board.geometry()).take_while(|_| !self.state.is_over())
     }
 
-    pub(crate) fn specialise<T: Task>(&self, task: T) -> T::Output {
+    /// Runs a task on the fastest layout that holds this position.
+    #[doc(hidden)]
+    pub fn specialise<T: Task>(&self, task: T) -> T::Output {
         self.state.specialise(self.board.geometry(), task)
     }
 
-    #[cfg(test)]
-    pub(crate) fn specialise_on<T: Task>(&self, cpu: impl super::cpu::Cpu, task: T) -> T::Output {
-        self.state.specialise_on(cpu, self.board.geometry(), task)
+    /// The bit planes and the turn.
+    #[doc(hidden)]
+    #[inline]
+    pub fn state(&self) -> &State<AnyLayout> {
+        &self.state
     }
 
     #[inline]
@@ -176,25 +246,39 @@ impl Position {
     }
 
     /// The index of the cell, if it is a legal move.
-    pub(crate) fn check_move(&self, cell: Cell) -> Result<usize, IllegalMove> {
-        let mover = self.running()?;
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_move(&self, cell: Cell) -> Result<usize, IllegalMove> {
+        self.running()?;
         let Some(index) = self.board.index(cell) else {
             return Err(IllegalMove::OffBoard { cell, rows: self.board.rows(), cols: self.board.cols() });
         };
-        if self.board.masses()[index] == 0 {
-            return Err(IllegalMove::Hole { cell });
+        if self.state.legal(self.board.geometry(), index / 64) >> (index % 64) & 1 != 0 {
+            return Ok(index);
         }
-        match self.square(index).1 {
-            Some(owner) if owner != mover => Err(IllegalMove::OwnedByOpponent { cell, owner }),
-            _ => Ok(index),
-        }
+        Err(self
+            .square(index)
+            .1
+            .map_or(IllegalMove::Hole { cell }, |owner| IllegalMove::OwnedByOpponent { cell, owner }))
     }
 
-    pub(super) fn play_observed(&mut self, cell: Cell, observer: &mut impl Observer) -> Result<(), IllegalMove> {
+    pub(crate) fn play_observed(&mut self, cell: Cell, observer: &mut impl Observer) -> Result<(), IllegalMove> {
         let index = self.check_move(cell)?;
         let mut placings = Placings { places: &mut self.places, alive: self.state.alive, inner: observer };
         self.state.play(self.board.geometry(), index, &mut placings);
         Ok(())
+    }
+}
+
+/// It leaves out the board and the order of those who are out, which seldom tell two positions in one table apart.
+impl Hash for Position {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.state.alive << 8 | self.state.mover as u64);
+        let owner_planes = (self.players - 1).ilog2() as usize + 1;
+        for word in self.state.words.iter() {
+            word.count.iter().chain(&word.owner[..owner_planes]).for_each(|&plane| hasher.write_u64(plane));
+        }
     }
 }
 

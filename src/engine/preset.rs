@@ -1,8 +1,9 @@
-use super::{Board, Topology};
+use crate::{Board, Topology};
 
 /// A named board that reproduces a well-known version of the game.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// let board = chain_reaction::Preset::named("gazette").unwrap().board();
 /// assert_eq!((board.rows(), board.cols()), (5, 6));
 /// ```
@@ -42,7 +43,8 @@ impl Preset {
     }
 
     /// All the names, for error messages.
-    pub(crate) fn names() -> String {
+    #[doc(hidden)]
+    pub fn names() -> String {
         Self::ALL.iter().map(|preset| preset.name).collect::<Vec<_>>().join(", ")
     }
 }

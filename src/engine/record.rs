@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use super::text::{numbered_lines, quote};
-use super::{Cell, Forfeit, IllegalMove, Player, Position};
+use crate::text::{numbered_lines, quote};
+use crate::{Cell, Forfeit, IllegalMove, Player, Position};
 
 const HEADER: &str = "chain-reaction record";
 const VERSION: &str = "1";
@@ -23,7 +23,9 @@ pub enum Step {
 }
 
 impl Step {
-    pub(crate) fn apply_to(self, position: &mut Position) -> Result<(), IllegalMove> {
+    /// Makes the move, or takes the player out.
+    #[doc(hidden)]
+    pub fn apply_to(self, position: &mut Position) -> Result<(), IllegalMove> {
         match self {
             Self::Move(cell) => position.play(cell),
             Self::Resign(player) | Self::Forfeit(player, _) => position.resign(player),
@@ -47,6 +49,7 @@ pub struct RecordError {
 /// It prints as, and parses from, a text record.
 ///
 /// ```
+/// # use chain_reaction_engine as chain_reaction;
 /// let record: chain_reaction::Record = "chain-reaction record 1
 ///     start 2x2
 ///     name A Ada
@@ -151,12 +154,20 @@ impl FromStr for Record {
     type Err = RecordError;
 
     fn from_str(text: &str) -> Result<Self, RecordError> {
+        Self::parse_until(text, &|| false)
+    }
+}
+
+impl Record {
+    /// Reading plays every move, which can take seconds. This fails as soon as `stop` says so.
+    #[doc(hidden)]
+    pub fn parse_until(text: &str, stop: &dyn Fn() -> bool) -> Result<Self, RecordError> {
         let at = |line| move |message| RecordError { line, message };
         let mut lines = numbered_lines(text);
         let (line, header) = lines.next().unwrap_or((1, ""));
         check_header(header).map_err(at(line))?;
         let (line, start) = lines.next().unwrap_or((line + 1, ""));
-        let mut reader = Reader { record: read_start(start).map_err(at(line))?, moves: 0 };
+        let mut reader = Reader { record: read_start(start).map_err(at(line))?, moves: 0, stop };
         for (line, text) in lines {
             reader.read_line(text).map_err(at(line))?;
         }
@@ -225,12 +236,13 @@ fn read_text(text: &str) -> Result<String, String> {
     }
 }
 
-struct Reader {
+struct Reader<'a> {
     record: Record,
     moves: usize,
+    stop: &'a dyn Fn() -> bool,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn read_line(&mut self, line: &str) -> Result<(), String> {
         let (keyword, rest) = first_word(line);
         match keyword.to_ascii_lowercase().as_str() {
@@ -271,6 +283,9 @@ impl Reader {
         let line = line.split(',').map(str::trim).collect::<Vec<_>>().join(",");
         for word in line.split_whitespace() {
             let number = self.moves + 1;
+            if (self.stop)() {
+                return Err("reading was stopped".into());
+            }
             if let Some(written) = word.strip_suffix('.').and_then(|digits| digits.parse::<usize>().ok()) {
                 if written != number {
                     return Err(format!("move {number} is numbered {written}: a move is missing or repeated"));

@@ -1,8 +1,8 @@
 //! A cascade written down wave by wave, for those who want to show it.
 
-use super::cascade::Observer;
-use super::state::{Planes, Word};
-use super::{Board, Cell, Player, ones};
+use crate::cascade::Observer;
+use crate::layout::{Planes, Word};
+use crate::{Board, Cell, Player, ones};
 
 /// How much to record of each wave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl Cascade {
     }
 }
 
-pub(super) struct Recorder<'a> {
+pub(crate) struct Recorder<'a> {
     board: &'a Board,
     detail: WaveDetail,
     bursts_left: usize,

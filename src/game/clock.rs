@@ -54,12 +54,14 @@ pub(crate) struct Clocks {
     running: Option<Player>,
     turn_began_ms: u64,
     now_ms: u64,
+    /// How much of this turn was the server's time, which the player does not pay for.
+    credit_ms: u32,
 }
 
 impl Clocks {
     pub(super) fn new(control: TimeControl, running: Option<Player>, now_ms: u64) -> Self {
         let left_ms = [control.initial_ms.max(control.move_ms); _];
-        Self { control, left_ms, running, turn_began_ms: now_ms, now_ms }
+        Self { control, left_ms, running, turn_began_ms: now_ms, now_ms, credit_ms: 0 }
     }
 
     /// Lets time pass. After an outage the play clock may read a little earlier than before, which nobody pays for.
@@ -67,8 +69,16 @@ impl Clocks {
         self.now_ms = now_ms;
     }
 
+    pub fn credit_ms(&self) -> u32 {
+        self.credit_ms
+    }
+
+    pub fn set_credit(&mut self, credit_ms: u32) {
+        self.credit_ms = credit_ms;
+    }
+
     pub fn left_ms(&self, player: Player) -> u32 {
-        let spent = if self.running == Some(player) { self.now_ms.saturating_sub(self.turn_began_ms) } else { 0 };
+        let spent = if self.running == Some(player) { self.now_ms.saturating_sub(self.charged_from_ms()) } else { 0 };
         u64::from(self.left_ms[player.index()]).saturating_sub(spent) as u32
     }
 
@@ -76,10 +86,14 @@ impl Clocks {
         self.turn_began_ms
     }
 
+    fn charged_from_ms(&self) -> u64 {
+        self.turn_began_ms + u64::from(self.credit_ms)
+    }
+
     /// When the player to move loses on time, unless they have moved. `None` while no clock runs.
-    pub fn flag_ms(&self) -> Option<u64> {
+    pub fn deadline_ms(&self) -> Option<u64> {
         let left_ms = self.left_ms[self.running?.index()];
-        Some(self.turn_began_ms + u64::from(left_ms) + u64::from(self.control.lag_ms))
+        Some(self.charged_from_ms() + u64::from(left_ms) + u64::from(self.control.lag_ms))
     }
 
     /// How long the server may take over the move that is due, so that it never runs out of time.
@@ -98,7 +112,7 @@ impl Clocks {
             let left_ms = self.left_ms(player);
             self.left_ms[player.index()] = if moved { self.control.after_move(left_ms) } else { left_ms };
         }
-        (self.running, self.turn_began_ms) = (next, self.now_ms);
+        (self.running, self.turn_began_ms, self.credit_ms) = (next, self.now_ms, 0);
     }
 
     /// For the moves of an opening, which take no time and earn none.
@@ -122,9 +136,9 @@ mod tests {
         let (first, second) = players();
         let mut clocks = Clocks::new(FISCHER, Some(first), 5000);
         clocks.advance(5300);
-        assert_eq!((clocks.left_ms(first), clocks.left_ms(second), clocks.flag_ms()), (700, 1000, Some(6100)));
+        assert_eq!((clocks.left_ms(first), clocks.left_ms(second), clocks.deadline_ms()), (700, 1000, Some(6100)));
         clocks.press(true, Some(second));
-        assert_eq!((clocks.left_ms(first), clocks.flag_ms()), (900, Some(6400)));
+        assert_eq!((clocks.left_ms(first), clocks.deadline_ms()), (900, Some(6400)));
     }
 
     #[test]
@@ -137,13 +151,24 @@ mod tests {
     }
 
     #[test]
+    fn credit_puts_off_the_deadline_and_lasts_for_one_turn() {
+        let (first, second) = players();
+        let mut clocks = Clocks::new(FISCHER, Some(first), 0);
+        clocks.set_credit(4700);
+        clocks.advance(5000);
+        assert_eq!((clocks.left_ms(first), clocks.deadline_ms()), (700, Some(5800)));
+        clocks.press(true, Some(second));
+        assert_eq!((clocks.left_ms(first), clocks.deadline_ms()), (900, Some(6100)));
+    }
+
+    #[test]
     fn time_for_each_move_is_not_saved_up() {
         let (first, second) = players();
         let control = TimeControl { initial_ms: 0, increment_ms: 0, move_ms: 500, lag_ms: 0 };
         let mut clocks = Clocks::new(control, Some(first), 0);
         clocks.advance(10);
         clocks.press(true, Some(second));
-        assert_eq!((clocks.left_ms(first), clocks.flag_ms()), (500, Some(510)));
+        assert_eq!((clocks.left_ms(first), clocks.deadline_ms()), (500, Some(510)));
     }
 
     #[test]
@@ -152,6 +177,6 @@ mod tests {
         let mut clocks = Clocks::new(FISCHER, Some(first), 0);
         clocks.advance(1050);
         clocks.press(false, Some(first));
-        assert_eq!((clocks.left_ms(first), clocks.flag_ms()), (0, Some(1100)));
+        assert_eq!((clocks.left_ms(first), clocks.deadline_ms()), (0, Some(1100)));
     }
 }

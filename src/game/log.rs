@@ -55,7 +55,28 @@ pub(crate) struct Entry {
     pub at_ms: u64,
     /// The play clock, if this entry was timed.
     pub clock_ms: Option<u64>,
+    /// How much of the turn so far was the server's time.
+    pub credit_ms: u32,
     pub action: Action,
+}
+
+/// The part of an entry that a store keeps as JSON: `{"move":[1,[0,0]]}`, with `"credit_ms"` if there is any.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredAction<A = Action> {
+    #[serde(flatten)]
+    pub action: A,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub credit_ms: u32,
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
+
+impl Entry {
+    pub fn stored_action(&self) -> StoredAction<&Action> {
+        StoredAction { action: &self.action, credit_ms: self.credit_ms }
+    }
 }
 
 /// Why a stored log does not replay.
@@ -86,13 +107,14 @@ impl Game {
                 Step::Move(cell) => Action::Move(game.state.position.running()?, cell),
                 Step::Resign(player) => Action::Resign(player),
                 Step::Forfeit(player, why) => Action::Forfeit(player, why),
+                _ => unreachable!("a record has no other kind of step"),
             };
             game.apply(game.state.next_entry(action, 0, None))?;
         }
         Ok(game)
     }
 
-    pub fn restore(id: GameId, setup: Setup, log: Vec<Entry>) -> Result<Self, BrokenLog> {
+    pub fn restore(id: GameId, setup: Setup, log: impl IntoIterator<Item = Entry>) -> Result<Self, BrokenLog> {
         if setup.rules != RULES_VERSION {
             return Err(BrokenLog::Rules(setup.rules));
         }
@@ -131,6 +153,25 @@ impl Game {
         &self.state
     }
 
+    /// The player to move does not pay for the time that the server took to tell them, if their turn began at `began_ms`.
+    pub fn credit_turn(&mut self, began_ms: u64, credit_ms: u32) {
+        if let Some(clocks) = self.state.clocks.as_mut().filter(|clocks| clocks.turn_began_ms() == began_ms) {
+            clocks.set_credit(clocks.credit_ms().max(credit_ms));
+        }
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        // Allocations are rounded up, and each of these texts is one.
+        let text = |text: &String| text.len() * 9 / 8 + 16;
+        let plan = &self.state.setup.plan;
+        let labels: usize = plan.labels.iter().map(|(key, value)| text(key) + text(value) + 128).sum();
+        let seats: usize = self.state.seats.iter().map(|seat| 2 * text(&seat.name) + 256).sum();
+        let board = plan.start.board();
+        let squares = 6 * board.area() + 2 * board.holes().len();
+        1536 + labels + seats + squares + self.log.capacity() * size_of::<Entry>() * 9 / 8
+    }
+
     pub fn log(&self) -> &[Entry] {
         &self.log
     }
@@ -158,7 +199,8 @@ impl Game {
         setup.plan == *plan && imported.eq(steps.iter().copied())
     }
 
-    pub fn record(&self) -> Result<Record, IllegalMove> {
+    /// It plays every move again, and leaves out those that come after `stop` says so.
+    pub fn record(&self, stop: &dyn Fn() -> bool) -> Result<Record, IllegalMove> {
         let plan = &self.state.setup.plan;
         let mut record = Record::new(plan.start.clone())?;
         for (player, seat) in plan.start.players().zip(self.state.seats.iter()) {
@@ -167,7 +209,8 @@ impl Game {
             }
         }
         plan.labels.iter().for_each(|(key, value)| record.set_label(key, value));
-        self.log.iter().filter_map(|entry| entry.action.step()).try_for_each(|step| record.push(step))?;
+        let steps = self.log.iter().filter_map(|entry| entry.action.step());
+        steps.take_while(|_| !stop()).try_for_each(|step| record.push(step))?;
         Ok(record)
     }
 }

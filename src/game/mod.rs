@@ -3,19 +3,24 @@
 //! A game is its [`Setup`] and an append-only list of [`Entry`]s. Their serde forms are what the store keeps, so they
 //! may only gain fields that have defaults.
 
+mod caller;
 mod clock;
+pub(crate) mod clock_text;
 mod command;
 mod event;
+mod listing;
 mod log;
 mod secret;
 mod setup;
 mod state;
 
+pub(crate) use caller::Caller;
 pub(crate) use clock::{Clocks, TimeControl};
 pub(crate) use command::{Decision, Move, Refusal};
 pub(crate) use event::{Event, EventKind};
-pub(crate) use log::{Action, BrokenLog, Entry, Game};
+pub(crate) use listing::{GameFilter, GameSummary};
+pub(crate) use log::{Action, BrokenLog, Entry, Game, StoredAction};
 pub(crate) use secret::{Credentials, Digest, GameId, JoinCode, Secret, TournamentId};
 pub(crate) use setup::{Controller, InvalidField, Labels, Plan, SeatPlan, Setup, check_labels, check_name};
-pub(crate) use setup::{MAX_LABEL_VALUE_CHARS, MAX_LABELS, MAX_NAME_CHARS};
+pub(crate) use setup::{MAX_LABEL_VALUE_CHARS, MAX_LABELS, MAX_NAME_CHARS, TOURNAMENT_LABEL};
 pub(crate) use state::{GameState, OutReason, Seat, Standing, Status};

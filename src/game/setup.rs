@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Credentials, Digest, Secret, TimeControl};
+use super::{Caller, Credentials, Digest, Secret, TimeControl};
+use crate::engine::Level;
 use crate::engine::text::quote;
 use crate::engine::{Player, Position, Record};
-use crate::search::Level;
 
 /// The version of the rules that new games are played under. A log replays only under its own.
 pub(super) const RULES_VERSION: u32 = 1;
@@ -15,6 +15,9 @@ pub(super) const RULES_VERSION: u32 = 1;
 pub(crate) const MAX_NAME_CHARS: usize = 64;
 pub(crate) const MAX_LABELS: usize = 16;
 pub(crate) const MAX_LABEL_VALUE_CHARS: usize = 256;
+
+/// Its value is the id of the tournament that the game belongs to.
+pub(crate) const TOURNAMENT_LABEL: &str = "tournament";
 
 pub(crate) type Labels = BTreeMap<String, String>;
 
@@ -146,6 +149,8 @@ pub(crate) struct Setup {
     pub seat_tokens: Vec<(Player, Digest)>,
     /// How many entries of the log came with an imported record.
     pub imported: usize,
+    #[serde(default)]
+    pub creator: Caller,
 }
 
 impl Setup {
@@ -153,6 +158,17 @@ impl Setup {
         let tokens = plan.start.players().zip(&credentials.seat_tokens);
         let seat_tokens = tokens.filter_map(|(player, token)| Some((player, Digest::of(token.as_ref()?)))).collect();
         let host_token = Digest::of(&credentials.host_token);
-        Self { rules: RULES_VERSION, plan, created_ms: now_ms, clock_ms: 0, salt, host_token, seat_tokens, imported }
+        let creator = Caller::default();
+        Self {
+            rules: RULES_VERSION,
+            plan,
+            created_ms: now_ms,
+            clock_ms: 0,
+            salt,
+            host_token,
+            seat_tokens,
+            imported,
+            creator,
+        }
     }
 }

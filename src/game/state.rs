@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, BrokenLog, Clocks, Controller, Entry, GameId, Setup};
+use crate::engine::Level;
 use crate::engine::{Cell, Forfeit, IllegalMove, Player, Position};
-use crate::search::Level;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,6 +48,7 @@ pub(crate) struct GameState {
     pub position: Position,
     pub seats: Arc<Vec<Seat>>,
     pub ply: u32,
+    pub last_move: Option<Cell>,
     pub last_sequence: u32,
     pub updated_ms: u64,
     pub clocks: Option<Clocks>,
@@ -64,7 +65,8 @@ impl GameState {
         });
         let (position, seats) = (setup.plan.start.clone(), Arc::new(seats.collect()));
         let updated_ms = setup.created_ms;
-        let mut state = Self { id, position, seats, ply: 0, last_sequence: 1, updated_ms, clocks: None, setup };
+        let mut state =
+            Self { id, position, seats, ply: 0, last_move: None, last_sequence: 1, updated_ms, clocks: None, setup };
         state.clocks =
             state.setup.plan.clock.map(|control| Clocks::new(control, state.on_turn(), state.setup.clock_ms));
         state
@@ -81,8 +83,8 @@ impl GameState {
     }
 
     /// When the player to move loses on time, by the play clock.
-    pub fn flag_ms(&self) -> Option<u64> {
-        self.clocks.as_ref()?.flag_ms()
+    pub fn deadline_ms(&self) -> Option<u64> {
+        self.clocks.as_ref()?.deadline_ms()
     }
 
     pub fn status(&self) -> Status {
@@ -119,7 +121,13 @@ impl GameState {
     /// The entry that would come next. Its time never runs backwards, whatever the clock does.
     pub fn next_entry(&self, action: Action, now_ms: u64, clock_ms: Option<u64>) -> Entry {
         let ply = self.ply + u32::from(matches!(action, Action::Move(..)));
-        Entry { sequence: self.last_sequence + 1, ply, at_ms: now_ms.max(self.updated_ms), clock_ms, action }
+        let credit_ms = self.clocks.as_ref().map_or(0, Clocks::credit_ms);
+        Entry { sequence: self.last_sequence + 1, ply, at_ms: now_ms.max(self.updated_ms), clock_ms, credit_ms, action }
+    }
+
+    /// Whether applying the entry, or telling of it, takes only microseconds.
+    pub fn is_quick(&self, entry: &Entry) -> bool {
+        !matches!(entry.action, Action::Move(_, cell) if !self.position.is_quick_move(cell))
     }
 
     pub fn apply(&mut self, entry: &Entry) -> Result<(), IllegalMove> {
@@ -135,8 +143,8 @@ impl GameState {
     }
 
     /// Applies entries that are known to be legal, because a [`Game`](super::Game) holds them.
-    pub fn replay(mut self, entries: &[Entry]) -> Self {
-        entries.iter().for_each(|entry| self.apply(entry).expect("a game's log was checked as it grew"));
+    pub fn replay<'a>(mut self, entries: impl Iterator<Item = &'a Entry>) -> Self {
+        entries.for_each(|entry| self.apply(entry).expect("a game's log was checked as it grew"));
         self
     }
 
@@ -147,7 +155,10 @@ impl GameState {
     ) -> Result<(), IllegalMove> {
         let left_before = self.position.players_left();
         match entry.action {
-            Action::Move(_, cell) => play(&mut self.position, cell)?,
+            Action::Move(_, cell) => {
+                play(&mut self.position, cell)?;
+                self.last_move = Some(cell);
+            }
             Action::Resign(player) | Action::Forfeit(player, _) => self.position.resign(player)?,
             Action::Join(ref join) => {
                 let seat = Arc::make_mut(&mut self.seats).get_mut(join.player.index());
@@ -169,6 +180,7 @@ impl GameState {
         match (&mut self.clocks, entry.clock_ms) {
             (Some(clocks), Some(clock_ms)) => {
                 clocks.advance(clock_ms);
+                clocks.set_credit(entry.credit_ms);
                 clocks.press(matches!(entry.action, Action::Move(..)), next);
             }
             (Some(clocks), None) => clocks.skip_to(next),

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use crate::engine::Position;
+use chain_reaction_engine::Position;
 
 /// Kept back for the network and the server.
 const RESERVE: Duration = Duration::from_millis(50);
+/// Keeps the arithmetic from overflowing on `Duration::MAX`.
+const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TimeLimit {
@@ -15,15 +17,29 @@ pub(crate) struct TimeLimit {
     pub hard: Duration,
 }
 
-impl TimeLimit {
-    pub fn fixed(time: Duration) -> Self {
-        Self { soft: time, hard: time }
-    }
+/// The time that a caller gives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TimeBudget {
+    Fixed(Duration),
+    Clock { left: Duration, increment: Duration },
+}
 
-    pub fn from_clock(position: &Position, left: Duration, increment: Duration) -> Self {
+impl TimeBudget {
+    pub fn limit_in(self, position: &Position) -> TimeLimit {
+        match self {
+            Self::Fixed(time) => TimeLimit { soft: time, hard: time },
+            Self::Clock { left, increment } => {
+                TimeLimit::from_clock(position, left.min(LONGEST), increment.min(LONGEST))
+            }
+        }
+    }
+}
+
+impl TimeLimit {
+    fn from_clock(position: &Position, left: Duration, increment: Duration) -> Self {
         // Games end when the board is about three quarters full, and each move adds one orb.
         let room: u32 = position.board().masses().iter().map(|&mass| u32::from(mass.saturating_sub(1))).sum();
-        let orbs: u32 = position.squares().map(|(orbs, _)| u32::from(orbs)).sum();
+        let orbs: u32 = position.players().map(|player| position.orb_count(player)).sum();
         let moves_to_go = (room * 3 / 4).saturating_sub(orbs) / position.players_left() + 6;
         let usable = left - RESERVE.min(left / 2);
         let share = usable / moves_to_go + increment * 3 / 4;

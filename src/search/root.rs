@@ -3,32 +3,39 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::memo::Memo;
-use super::net::{Evaluator, Network};
-use super::score::{LOGIT, PROVEN, Score, WIN, forced_end};
-use super::sight::Sight;
-use super::table::{Table, mix};
-use super::tree::{Node, Stopped, Tree};
-use super::{Analysis, Control, Limits, Line, Searcher};
-use crate::engine::cpu::Cpu;
-use crate::engine::state::{Layout, State, Task};
-use crate::engine::{Geometry, Position};
+use chain_reaction_engine::Position;
+use chain_reaction_engine::cpu::Portable;
 
-/// How many bursting moves are tried for a win in one, whatever the limits say.
+use crate::eval_cache::EvalCache;
+use crate::net::{Evaluator, Network};
+use crate::score::{LOGIT, PROVEN, Score, WIN, forced_end};
+use crate::table::{TranspositionTable, mix};
+use crate::threats::Threats;
+use crate::tree::{Context, Stopped, Subtrees, WaveCounter};
+use crate::{Analysis, Limits, Line, Searcher, Stop};
+
+/// The look for a win in one goes on until it has tried this many moves or run this many waves, whatever the limits say.
 const ATTACKS_ALWAYS_TRIED: usize = 256;
-/// The most moves in an expected line.
+const WAVES_ALWAYS_RUN: u32 = 8192;
+/// The most moves in a principal variation.
 const MAX_LINE: usize = 40;
+/// The score of a move that has not been searched, when all that have been lose.
 const LONG_ODDS: Score = -3 * LOGIT;
+/// Half the width of the aspiration window.
 const ASPIRATION: Score = LOGIT / 4;
 
-pub(super) struct Deepen<'a, 'c> {
+/// Asked after each depth whether to start another. It can get the analysis so far.
+pub(crate) type CarryOn<'a> = &'a mut dyn FnMut(&dyn Fn() -> Analysis) -> bool;
+
+/// What the threads of one search share.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a> {
     pub position: &'a Position,
     pub network: &'a Network,
-    pub table: &'a Table,
-    /// One for each thread.
-    pub memos: &'a mut [Memo],
+    pub table: &'a TranspositionTable,
     pub limits: &'a Limits,
-    pub control: &'a mut Control<'c>,
+    /// Whether to do without the instructions that only some processors have.
+    pub is_portable: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -38,111 +45,107 @@ struct RootMove {
     score: Score,
 }
 
-impl Task for Deepen<'_, '_> {
-    type Output = Analysis;
-
-    fn run<L: Layout, C: Cpu>(self, cpu: C, geometry: &Geometry, state: State<L>) -> Analysis {
-        let Self { position, network, table, memos, limits, control } = self;
-        let (stop, finished, helper_nodes) = (control.stop, AtomicBool::new(false), AtomicU64::new(0));
-        let helper_stop = || finished.load(Relaxed);
-        let board = position.board();
-        let salt = geometry.masks.iter().fold(mix(board.cols().into(), geometry.hex.into()), |salt, masks| {
-            mix(salt, masks.cells ^ u64::from(position.players_left() > 2))
-        });
-        let root = |stop, memo| Root {
-            tree: Tree {
-                cpu,
-                geometry,
-                evaluator: Evaluator::new(network, board),
-                table,
-                memo,
-                salt,
-                player: state.mover,
-                nodes: 0,
-                max_nodes: limits.nodes,
-                stop,
-                // Nodes cost more on larger boards.
-                poll_mask: if L::SMALL {
-                    127
-                } else if board.area() <= 512 {
-                    15
-                } else {
-                    0
-                },
-                tuning: &limits.tuning,
-                candidates: Default::default(),
-                history: vec![[0; 2]; board.area()],
-            },
-            position,
-            state: state.clone(),
-            limits,
-            moves: Vec::new(),
-            estimate: 0,
-            scored: 1,
-            depth: 0,
-        };
-
-        let (memo, helper_memos) = memos.split_first_mut().expect("a search has a thread");
-        let mut main = root(stop, memo);
-        main.list_moves();
-        if main.moves[0].score < PROVEN || limits.lines > 1 {
+impl<'a> Search<'a> {
+    /// Searches with a thread for each cache.
+    pub fn run(self, eval_caches: &mut [EvalCache], stop: Stop<'_>, carry_on: CarryOn<'_>) -> Analysis {
+        let (is_finished, helper_nodes) = (AtomicBool::new(false), AtomicU64::new(0));
+        let helper_stop = || is_finished.load(Relaxed);
+        let (eval_cache, helper_caches) = eval_caches.split_first_mut().expect("a search has a thread");
+        let mut evaluator = self.evaluator();
+        let static_eval = evaluator.evaluate_position(self.position, self.position.state().mover);
+        let mut main = self.root(self.ordered_moves(&evaluator, static_eval), evaluator, eval_cache, stop);
+        let was_stopped = main.find_win_in_one(stop).is_err();
+        if !was_stopped && (main.moves[0].score < PROVEN || self.limits.lines > 1) {
             std::thread::scope(|scope| {
-                // Helpers search the same tree, some a step ahead, and help only through the table.
-                for (number, memo) in (1..).zip(helper_memos) {
-                    let (mut helper, nodes) =
-                        (Root { moves: main.moves.clone(), ..root(&helper_stop, memo) }, &helper_nodes);
+                // Lazy SMP: helpers search the same tree, some a step ahead, and help only through the table.
+                for (number, eval_cache) in (1..).zip(helper_caches) {
+                    let mut helper = self.root(main.moves.clone(), self.evaluator(), eval_cache, &helper_stop);
+                    let nodes = &helper_nodes;
                     let _ =
                         std::thread::Builder::new().stack_size(Searcher::STACK_BYTES).spawn_scoped(scope, move || {
                             helper.deepen(1 + number % 2, &mut |_| true);
-                            nodes.fetch_add(helper.tree.nodes, Relaxed);
+                            nodes.fetch_add(helper.tree.nodes(), Relaxed);
                         });
                 }
-                main.deepen(1, &mut |root| control.deepened.as_mut().is_none_or(|deepened| deepened(&root.analysis())));
-                finished.store(true, Relaxed);
+                main.deepen(1, &mut |root| carry_on(&|| root.analysis(static_eval)));
+                is_finished.store(true, Relaxed);
             });
         }
-        let analysis = main.analysis();
-        Analysis { nodes: analysis.nodes + helper_nodes.into_inner(), ..analysis }
+        let analysis = main.analysis(static_eval);
+        Analysis { nodes: analysis.nodes + helper_nodes.load(Relaxed), ..analysis }
+    }
+
+    fn evaluator(self) -> Evaluator<'a> {
+        Evaluator::new(self.network, self.position.board())
+    }
+
+    /// By the policy alone, which the evaluator holds for the root.
+    fn ordered_moves(self, evaluator: &Evaluator<'_>, score: Score) -> Vec<RootMove> {
+        let only = self.limits.only.and_then(|cell| self.position.board().index(cell));
+        let moves = self.position.legal_indices().filter(|&index| only.is_none_or(|only| only == index));
+        let mut moves: Vec<_> = moves.map(|index| RootMove { index, score }).collect();
+        fastrand::Rng::with_seed(self.limits.seed).shuffle(&mut moves);
+        let weights = evaluator.policy_weights();
+        moves.sort_by_cached_key(|candidate| Reverse(evaluator.policy(Portable, &weights, candidate.index)));
+        moves
+    }
+
+    fn root(
+        self,
+        moves: Vec<RootMove>,
+        evaluator: Evaluator<'a>,
+        eval_cache: &'a mut EvalCache,
+        stop: Stop<'a>,
+    ) -> Root<'a> {
+        let Self { position, table, limits, .. } = self;
+        let geometry = position.board().geometry();
+        let salt = geometry.masks.iter().fold(mix(geometry.cols.into(), geometry.hex.into()), |salt, masks| {
+            mix(salt, masks.cells ^ u64::from(position.players_left() > 2))
+        });
+        let has_holes = !position.board().holes().is_empty();
+        let context = Context { geometry, evaluator, table, eval_cache, salt, has_holes, limits, stop };
+        let tree = match self.is_portable {
+            true => position.state().specialise_on(Portable, geometry, context),
+            false => position.specialise(context),
+        };
+        Root { tree, position, limits, moves, scored: 1, depth: 0 }
     }
 }
 
-struct Root<'a, L, C> {
-    tree: Tree<'a, C>,
+/// One thread's view of the root.
+struct Root<'a> {
+    tree: Box<dyn Subtrees + 'a>,
     position: &'a Position,
-    state: State<L>,
     limits: &'a Limits,
     /// Best first.
     moves: Vec<RootMove>,
-    /// The network's, before any search.
-    estimate: Score,
     /// How many of them have a score of their own.
     scored: usize,
     /// Of the last iteration that finished.
     depth: i32,
 }
 
-impl<L: Layout, C: Cpu> Root<'_, L, C> {
-    /// Orders the moves by the network alone, with a win in one first. This much is done however short the time.
-    fn list_moves(&mut self) {
-        let (tree, state) = (&mut self.tree, &self.state);
-        let sight = Sight::new(state, state.mover);
-        let score = tree.evaluate(state, &sight);
-        self.estimate = score;
-        let only = self.limits.only.and_then(|cell| self.position.board().index(cell));
-        let moves = state.legal_moves(tree.geometry).filter(|&index| only.is_none_or(|only| only == index));
-        self.moves = moves.map(|index| RootMove { index, score }).collect();
-        fastrand::Rng::with_seed(self.limits.seed).shuffle(&mut self.moves);
-        let policy = tree.evaluator.policy();
-        self.moves.sort_by_cached_key(|candidate| Reverse(tree.evaluator.promise(tree.cpu, &policy, candidate.index)));
-
-        let chains: Vec<_> = sight.attacks(tree.geometry).filter(|_| only.is_none()).collect();
-        let bursts = self.moves.iter().map(|candidate| candidate.index).filter(|&index| sight.bursts(index));
-        let tries = chains.into_iter().chain(bursts).enumerate();
-        let mut tries = tries.take_while(|&(tried, _)| tried < ATTACKS_ALWAYS_TRIED || !(tree.stop)());
-        if let Some((_, index)) = tries.find(|&(_, index)| tree.after(state, index).is_over()) {
-            self.moves.sort_by_key(|candidate| candidate.index != index);
-            (self.moves[0].score, self.depth) = (WIN - 1, 1);
+impl Root<'_> {
+    /// Puts a win in one first, if there is one. This much is done however short the time.
+    fn find_win_in_one(&mut self, stop: Stop<'_>) -> Result<(), Stopped> {
+        let (position, board) = (self.position, self.position.board());
+        let threats = Threats::new(position.state(), position.state().mover);
+        let chains: Vec<_> = threats.attacks(board.geometry()).filter(|_| self.limits.only.is_none()).collect();
+        let bursts = self.moves.iter().map(|candidate| candidate.index).filter(|&index| threats.bursts(index));
+        let mut waves = WaveCounter(0);
+        for (tried, index) in chains.into_iter().chain(bursts).enumerate() {
+            if (tried >= ATTACKS_ALWAYS_TRIED || waves.0 >= WAVES_ALWAYS_RUN) && stop() {
+                return Err(Stopped);
+            }
+            let mut child = position.state().clone();
+            child.play(board.geometry(), index, &mut waves);
+            if child.is_over() {
+                self.moves.sort_by_key(|candidate| candidate.index != index);
+                (self.moves[0].score, self.depth) = (WIN - 1, 1);
+                break;
+            }
         }
+        Ok(())
     }
 
     fn deepen(&mut self, first_depth: i32, carry_on: &mut dyn FnMut(&Self) -> bool) {
@@ -171,24 +174,22 @@ impl<L: Layout, C: Cpu> Root<'_, L, C> {
     /// Searches one move, after those before it. If it turns out to be one of the best it takes its place at once, so an
     /// iteration that is cut short still counts.
     fn search_move(&mut self, at: usize, depth: i32) -> Result<(), Stopped> {
-        let (mover, lines) = (self.state.mover, self.limits.lines);
-        let RootMove { index, score: before } = self.moves[at];
-        let child = self.tree.after(&self.state, index);
-        let mut score_within = |depth: i32, window| {
-            self.tree.score_child(mover, &child, Node { depth: depth - 1, ply: 1, strayed: false }, window)
-        };
+        let (RootMove { index, score: before }, lines) = (self.moves[at], self.limits.lines);
+        let mut score_within = |depth: i32, window| self.tree.score_move(index, depth, window);
         let score = if at >= lines {
-            let bar = self.moves[lines - 1].score;
-            let reduction = if bar > -PROVEN { ((at - lines + 1).ilog2() as i32 * 3 / 4).min(depth - 2) } else { 0 };
-            if bar > -PROVEN && depth > 1 && at - lines >= (depth * depth) as usize {
+            let alpha = self.moves[lines - 1].score;
+            let reduction = if alpha > -PROVEN { ((at - lines + 1).ilog2() as i32 * 3 / 4).min(depth - 2) } else { 0 };
+            if alpha > -PROVEN && depth > 1 && at - lines >= (depth * depth) as usize {
                 return Ok(());
             }
-            let scout = (bar, bar + 1);
-            if (reduction > 0 && score_within(depth - reduction, scout)? <= bar) || score_within(depth, scout)? <= bar {
+            let null_window = (alpha, alpha + 1);
+            if (reduction > 0 && score_within(depth - reduction, null_window)? <= alpha)
+                || score_within(depth, null_window)? <= alpha
+            {
                 return Ok(());
             }
-            match score_within(depth, (bar, WIN))? {
-                score if score > bar => score,
+            match score_within(depth, (alpha, WIN))? {
+                score if score > alpha => score,
                 _ => return Ok(()),
             }
         } else if before >= PROVEN {
@@ -209,34 +210,18 @@ impl<L: Layout, C: Cpu> Root<'_, L, C> {
         Ok(())
     }
 
-    fn analysis(&self) -> Analysis {
-        let line = |candidate: &RootMove| Line {
-            score: candidate.score,
-            melee_estimate: (self.position.players_left() > 2).then_some(self.estimate),
-            moves: self
-                .expected_line(candidate)
-                .into_iter()
-                .map(|index| self.position.board().cell_at(index))
-                .collect(),
+    fn analysis(&self, static_eval: Score) -> Analysis {
+        let line = |candidate: &RootMove| {
+            let length = forced_end(candidate.score).map_or(self.depth.max(1), i32::abs) as usize;
+            let moves = self.tree.principal_variation(candidate.index, length.min(MAX_LINE));
+            Line {
+                score: candidate.score,
+                melee_static_eval: (self.position.players_left() > 2).then_some(static_eval),
+                moves: moves.into_iter().map(|index| self.position.board().cell_at(index)).collect(),
+            }
         };
         let mut lines: Vec<_> = self.moves.iter().take(self.limits.lines.min(self.scored)).map(line).collect();
         lines.sort_by_key(|line| Reverse(line.score));
-        Analysis { lines, depth: self.depth as u32, nodes: self.tree.nodes.min(self.limits.nodes) }
-    }
-
-    /// Follows the best moves in the table, as far as they go.
-    fn expected_line(&self, first: &RootMove) -> Vec<usize> {
-        let length = forced_end(first.score).map_or(self.depth.max(1), i32::abs) as usize;
-        let (tree, mut line) = (&self.tree, vec![first.index]);
-        let mut state = tree.after(&self.state, first.index);
-        while line.len() < length.min(MAX_LINE) && !tree.is_decided(&state) {
-            let winning = tree.winning_attack(&state, &Sight::new(&state, state.mover));
-            let legal = |&index: &usize| state.legal_moves(tree.geometry).any(|legal| legal == index);
-            let known = || tree.table.get(tree.key(&state), 0).map(|entry| entry.best).filter(legal);
-            let Some(index) = winning.or_else(known) else { break };
-            state = tree.after(&state, index);
-            line.push(index);
-        }
-        line
+        Analysis { lines, depth: self.depth as u32, nodes: self.tree.nodes().min(self.limits.nodes) }
     }
 }

@@ -3,11 +3,13 @@
 //! It is a plain depth-first proof. The network only chooses what to try first, and the table's keys are whole
 //! positions rather than hashes, so the answer is exact.
 
-use super::net::{Evaluator, Kind, Network};
-use super::sight::Sight;
-use crate::engine::cpu::Cpu;
-use crate::engine::state::{Layout, State, Task};
-use crate::engine::{Board, Cell, Geometry, Position, Topology, ones};
+use crate::net::{Evaluator, Network, NetworkKind};
+use crate::threats::Threats;
+use chain_reaction_engine::cpu::Cpu;
+use chain_reaction_engine::layout::Layout;
+use chain_reaction_engine::specialise::Task;
+use chain_reaction_engine::state::State;
+use chain_reaction_engine::{Board, Cell, Geometry, Position, Topology, ones};
 
 /// Three planes of this many bits make a key.
 const MAX_SQUARES: usize = 20;
@@ -15,15 +17,16 @@ const HALF: usize = MAX_SQUARES / 2;
 const BUCKET: usize = 4;
 const NODES_BETWEEN_REPORTS: u64 = 1 << 16;
 
+/// Why a solver cannot be made.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum SolverError {
+pub enum SolverError {
     #[error("the solver takes two players on a grid of up to {MAX_SQUARES} squares, in a game that is not over")]
     Unsupported,
     #[error("cannot get {0} MiB of memory")]
     NoMemory(usize),
 }
 
-/// A turn or flip of the board, as what becomes of the low and the high half of a plane.
+/// A rotation or reflection of the board, as what becomes of the low and the high half of a plane.
 type Symmetry = [Box<[u32; 1 << HALF]>; 2];
 
 fn symmetries(board: &Board) -> Vec<Symmetry> {
@@ -46,15 +49,17 @@ fn symmetries(board: &Board) -> Vec<Symmetry> {
 }
 
 /// Remembers what it has solved, for all the positions of one board.
-pub(crate) struct Solver {
+pub struct Solver {
     /// Each is a key's low 56 bits, 7 bits of how much work it took, and whether the mover wins; or 0.
     slots: Vec<u64>,
     symmetries: Vec<Symmetry>,
     evaluator: Evaluator<'static>,
+    /// How many positions it has searched so far.
     pub nodes: u64,
 }
 
 impl Solver {
+    /// A solver for the board of `start`, whose table takes about `max_mebibytes` at most.
     pub fn new(start: &Position, max_mebibytes: usize) -> Result<Self, SolverError> {
         let board = start.board();
         let supported = start.players().len() == 2 && board.topology() == Topology::Grid && board.area() <= MAX_SQUARES;
@@ -65,7 +70,7 @@ impl Solver {
         let useful = 3usize.saturating_pow(board.area() as u32 + 4);
         let count = useful.min(max_mebibytes.saturating_mul(1 << 17)).max(1024) / BUCKET * BUCKET;
         Vec::<u64>::new().try_reserve_exact(count).map_err(|_| SolverError::NoMemory(count >> 17))?;
-        let evaluator = Evaluator::new(Network::built_in(Kind::Duel), board);
+        let evaluator = Evaluator::new(Network::built_in(NetworkKind::Duel), board);
         Ok(Self { slots: vec![0; count], symmetries: symmetries(board), evaluator, nodes: 0 })
     }
 
@@ -99,13 +104,13 @@ impl Solver {
     }
 
     #[inline(always)]
-    fn recall(&mut self, key: u64) -> Option<bool> {
+    fn probe(&mut self, key: u64) -> Option<bool> {
         self.bucket(key).iter().find(|&&slot| slot != 0 && slot >> 8 == key << 4 >> 8).map(|slot| slot & 1 != 0)
     }
 
     /// Replaces whatever in the bucket took least work.
     #[inline(always)]
-    fn remember(&mut self, key: u64, wins: bool, work: u64) {
+    fn store(&mut self, key: u64, wins: bool, work: u64) {
         if let Some(slot) = self.bucket(key).iter_mut().min_by_key(|slot| **slot as u8 >> 1) {
             *slot = key << 4 | u64::from(work.ilog2() + 1) << 1 | u64::from(wins);
         }
@@ -131,7 +136,7 @@ impl Proof<'_> {
         cpu.run(
             #[inline(always)]
             || {
-                if let Some(wins) = self.solver.recall(key) {
+                if let Some(wins) = self.solver.probe(key) {
                     return wins;
                 }
                 let began = self.solver.nodes;
@@ -140,7 +145,7 @@ impl Proof<'_> {
                     (self.progress)(self.solver.nodes);
                 }
                 let wins = self.has_winning_move(cpu, geometry, state);
-                self.solver.remember(key, wins, self.solver.nodes - began);
+                self.solver.store(key, wins, self.solver.nodes - began);
                 wins
             },
         )
@@ -159,19 +164,19 @@ impl Proof<'_> {
             if child.is_over() {
                 return true;
             }
-            let sight = Sight::new(&child, child.mover);
-            if !sight.attacks(geometry).any(|reply| after(&child, reply).is_over()) {
-                children.push((0, self.solver.key(&child), child, sight));
+            let threats = Threats::new(&child, child.mover);
+            if !threats.attacks(geometry).any(|reply| after(&child, reply).is_over()) {
+                children.push((0, self.solver.key(&child), child, threats));
             }
         }
         let mut won = false;
-        children.retain(|&(_, key, ..)| self.solver.recall(key).inspect(|rival_wins| won |= !rival_wins).is_none());
+        children.retain(|&(_, key, ..)| self.solver.probe(key).inspect(|rival_wins| won |= !rival_wins).is_none());
         if won {
             return true;
         }
         if children.len() > 1 {
-            for (score, _, child, sight) in &mut children {
-                *score = self.solver.evaluator.evaluate(cpu, geometry, child, sight);
+            for (score, _, child, threats) in &mut children {
+                *score = self.solver.evaluator.evaluate(cpu, geometry, child, threats);
             }
             children.sort_unstable_by_key(|&(score, key, ..)| (score, key));
         }

@@ -1,38 +1,38 @@
-//! The transposition table. Threads share it without locks: a slot holds its key xor its data, so a torn one misses.
+//! The transposition table. Threads share it without locks: a slot holds its key xor its data, so a torn write misses.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::score::{PROVEN, Score};
+use crate::score::{PROVEN, Score};
 
 /// 32 MiB.
 const MAX_SLOTS: usize = 1 << 21;
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub score: Score,
     pub best: usize,
     pub depth: i32,
-    pub at_least: bool,
-    pub at_most: bool,
+    pub is_lower_bound: bool,
+    pub is_upper_bound: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(crate) struct TranspositionTable {
     slots: Vec<[AtomicU64; 2]>,
     mask: usize,
     generation: u16,
-    remembers: bool,
+    keeps_old_entries: bool,
 }
 
-/// Proofs are stored by their distance from the position, not from the root.
+/// Proven scores, like mate scores in chess, are stored by their distance from the position, not from the root.
 fn shift_proof(score: Score, by: i32) -> Score {
     if score.abs() >= PROVEN { score + by * score.signum() } else { score }
 }
 
-impl Table {
-    /// Gets ready for a search of about `nodes`. Unless it `remembers`, it then acts exactly as a new table would.
-    pub fn prepare(&mut self, nodes: u64, remembers: bool) {
+impl TranspositionTable {
+    /// Gets ready for a search of about `nodes`. Unless it `keeps_old_entries`, it then acts exactly as a new table would.
+    pub fn prepare(&mut self, nodes: u64, keeps_old_entries: bool) {
         let size = ((nodes / 2).clamp(256, MAX_SLOTS as u64) as usize).next_power_of_two();
         self.generation = self.generation.wrapping_add(1);
         if self.generation == 0 {
@@ -40,20 +40,20 @@ impl Table {
             self.generation = 1;
         }
         self.slots.resize_with(size.max(self.slots.len()), Default::default);
-        (self.mask, self.remembers) = (size - 1, remembers);
+        (self.mask, self.keeps_old_entries) = (size - 1, keeps_old_entries);
     }
 
     #[inline(always)]
     pub fn get(&self, key: u64, ply: i32) -> Option<Entry> {
         let [check, data] = &self.slots[key as usize & self.mask];
         let data = data.load(Relaxed);
-        let visible = self.remembers || data as u16 == self.generation;
+        let visible = self.keeps_old_entries || data as u16 == self.generation;
         (check.load(Relaxed) ^ data == key && visible).then(|| Entry {
             score: shift_proof((data.cast_signed() >> 40) as Score, -ply),
             best: (data >> 28) as usize & 0xfff,
             depth: i32::from((data >> 20) as u8),
-            at_least: data >> 17 & 1 != 0,
-            at_most: data >> 16 & 1 != 0,
+            is_lower_bound: data >> 17 & 1 != 0,
+            is_upper_bound: data >> 16 & 1 != 0,
         })
     }
 
@@ -68,8 +68,8 @@ impl Table {
         let data = (i64::from(shift_proof(entry.score, ply)) << 40).cast_unsigned()
             | (entry.best as u64) << 28
             | (entry.depth as u64) << 20
-            | u64::from(entry.at_least) << 17
-            | u64::from(entry.at_most) << 16
+            | u64::from(entry.is_lower_bound) << 17
+            | u64::from(entry.is_upper_bound) << 16
             | u64::from(self.generation);
         check.store(key ^ data, Relaxed);
         slot.store(data, Relaxed);
@@ -78,7 +78,7 @@ impl Table {
 
 /// Folds two words into one in which every bit depends on all of theirs.
 #[inline(always)]
-pub(super) fn mix(a: u64, b: u64) -> u64 {
+pub(crate) fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x1319_8a2e_0370_7344);
     product as u64 ^ (product >> 64) as u64
 }

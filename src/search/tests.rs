@@ -4,24 +4,30 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use super::score::WIN;
-use super::train::{Recipe, Trainer};
-use super::*;
-use crate::engine::Player;
-use crate::engine::cpu::Portable;
+use crate::eval_cache::EvalCache;
+use crate::net::Network;
+use crate::root::Search;
+use crate::score::Score;
+use crate::score::WIN;
+use crate::table::TranspositionTable;
+use crate::train::{Recipe, Trainer};
+use crate::*;
+use chain_reaction_engine::{Cell, Level, Player, Position};
 
 fn nodes(nodes: u64) -> Limits {
-    Limits { nodes, ..Limits::NONE }
+    Limits::nodes(nodes)
+}
+
+fn level(number: u32, seed: u64) -> Limits {
+    Limits::level(Level::try_from(number).unwrap()).with_seed(seed)
 }
 
 fn search(position: &Position, limits: Limits) -> Analysis {
-    Searcher::default().search(position, &limits, Control::none()).unwrap()
+    Searcher::default().search(position, &limits).unwrap()
 }
 
 fn after(position: &Position, cell: Cell) -> Position {
-    let mut child = position.clone();
-    child.play(cell).unwrap();
-    child
+    position.after(cell).unwrap()
 }
 
 /// Every running position of a random game.
@@ -66,8 +72,8 @@ fn it_takes_the_shortest_win_and_holds_out_longest() {
     for position in random_games(&["2x2", "2x3", "2x4", "3x3 .../.#./..."].repeat(4), rng) {
         let (analysis, mover) = (search(&position, nodes(300_000)), position.running().unwrap());
         let exact = minimax.of_position(&position, mover);
-        assert_eq!(analysis.best().score, exact, "{position}");
-        assert_eq!(minimax.of_move(&position, analysis.best().cell(), mover), exact, "{position}");
+        assert_eq!(analysis.best_line().score, exact, "{position}");
+        assert_eq!(minimax.of_move(&position, analysis.best_move(), mover), exact, "{position}");
     }
 }
 
@@ -77,7 +83,7 @@ fn it_keeps_every_win_on_the_largest_boards_of_up_to_ten_cells() {
     for board in ["3x3", "2x5", "5x2"] {
         let mut solver = Solver::new(&board.parse().unwrap(), 16).unwrap();
         for position in (0..3).flat_map(|_| random_game(board, rng)) {
-            let child = after(&position, search(&position, nodes(100_000)).best().cell());
+            let child = after(&position, search(&position, nodes(100_000)).best_move());
             let keeps_a_win = child.winner().is_some() || !solver.mover_wins(&child, &mut |_| ());
             assert_eq!(keeps_a_win, solver.mover_wins(&position, &mut |_| ()), "{position}");
         }
@@ -104,17 +110,33 @@ fn no_level_and_no_limit_misses_a_win_in_one() {
     let (rng, searcher, mut chances) = (&mut Rng::with_seed(4), &mut Searcher::default(), 0);
     for position in random_games(&["9x6", "4x4", "5x5 hex", "5x5 players=4", "12x12"].repeat(8), rng) {
         if position.legal_moves().any(|cell| after(&position, cell).winner().is_some()) {
-            let stopped = searcher.search(&position, &nodes(1), Control::until(&|| true)).unwrap();
-            let level =
-                searcher.play(&position, rng.u32(1..=5).try_into().unwrap(), rng.u64(..), Control::none()).unwrap();
-            for analysis in [stopped, level] {
-                assert!(after(&position, analysis.best().cell()).winner().is_some(), "{position}");
-                assert_eq!(analysis.best().forced_end(), Some(1));
+            let stopped = searcher.search_under(&position, &nodes(1), Control::until(&|| true)).unwrap();
+            let handicapped = searcher.search(&position, &level(rng.u32(1..=5), rng.u64(..))).unwrap();
+            for analysis in [stopped, handicapped] {
+                assert!(after(&position, analysis.best_move()).winner().is_some(), "{position}");
+                assert_eq!(analysis.best_line().forced_end(), Some(1));
             }
             chances += 1;
         }
     }
     assert!(chances > 100, "{chances}");
+}
+
+#[test]
+fn a_search_asks_whether_to_stop_after_every_long_cascade() {
+    // A full hall, and a winding corridor that leads to the other player.
+    let hall = |edge: &str, inside: &str, last: &str| format!("{edge}{}{last}/", inside.repeat(18));
+    let (wall, open) = ("#".repeat(19), ".".repeat(20));
+    let rows = hall("1A", "2A", "1A") + &hall("2A", "3A", "2A").repeat(9) + &hall("1A", "2A", "2A");
+    let corridor = format!("{wall}./{open}/.{wall}/{open}/").repeat(2);
+    let position: Position = format!("20x20 {rows}{corridor}{}.1B", "#".repeat(18)).parse().unwrap();
+    let asked = std::sync::atomic::AtomicU32::new(0);
+    let stop = || asked.fetch_add(1, std::sync::atomic::Ordering::Relaxed) >= 3;
+
+    let analysis = Searcher::new().search_under(&position, &Limits::depth(9), Control::until(&stop)).unwrap();
+
+    assert!(!position.is_quick_move(Cell::new(5, 10)));
+    assert_eq!((analysis.nodes(), asked.into_inner()), (0, 4));
 }
 
 fn middlegames(rng: &mut Rng) -> Vec<Position> {
@@ -140,24 +162,23 @@ fn lines_are_distinct_legal_and_best_first() {
 fn earlier_searches_and_the_instruction_set_change_nothing() {
     let (used, limits) = (&mut Searcher::default(), Limits { lines: 2, seed: 7, ..nodes(3000) });
     for position in middlegames(&mut Rng::with_seed(6)) {
-        used.search(&position, &Limits { timed: Some(50), ..nodes(9000) }, Control::none()).unwrap();
-        used.search(&position, &limits, Control::none()).unwrap();
+        used.search(&position, &Limits::time(std::time::Duration::from_millis(5))).unwrap();
+        used.search(&position, &limits).unwrap();
         let fresh = search(&position, limits);
-        assert_eq!(used.search(&position, &limits, Control::none()).unwrap(), fresh);
+        assert_eq!(used.search(&position, &limits).unwrap(), fresh);
 
-        let (network, table) = (Network::built_in(Kind::of(&position)), &mut Table::default());
+        let (network, table) = (Network::built_in(NetworkKind::of(&position)), &mut TranspositionTable::default());
         table.prepare(limits.nodes, false);
-        let memos = &mut [Memo::default()];
-        memos[0].prepare(0);
-        let task =
-            root::Deepen { position: &position, network, table, memos, limits: &limits, control: &mut Control::none() };
-        assert_eq!(position.specialise_on(Portable, task), fresh);
+        let eval_caches = &mut [EvalCache::default()];
+        eval_caches[0].prepare(0);
+        let search = Search { position: &position, network, table, limits: &limits, is_portable: true };
+        assert_eq!(search.run(eval_caches, &|| false, &mut |_| true), fresh);
     }
 }
 
 #[test]
 fn a_mirrored_position_has_the_same_estimate() {
-    let estimate = |notation: &str| search(&notation.parse().unwrap(), nodes(0)).best().score;
+    let estimate = |notation: &str| search(&notation.parse().unwrap(), nodes(0)).best_line().score;
     let original = estimate("3x4 1A2B../.3A1B./1B..1A");
     assert_eq!(estimate("3x4 ..2B1A/.1B3A./1A..1B"), original);
     assert_eq!(estimate("4x3 1B.1A/2A3B./.1A./..1B turn=B"), estimate("4x3 1A.1B/2B3A./.1B./..1A"));
@@ -170,9 +191,9 @@ fn higher_levels_win() {
     for game in 0..20 {
         let (mut position, stronger): (Position, _) = ("5x6".parse().unwrap(), Player::new(1 + game % 2));
         while position.winner().is_none() {
-            let level = if position.to_move() == stronger { 4 } else { 1 }.try_into().unwrap();
+            let number = if position.to_move() == stronger { 4 } else { 1 };
             let seed = u64::from(game) << 16 | position.legal_moves().count() as u64;
-            position = after(&position, searcher.play(&position, level, seed, Control::none()).unwrap().best().cell());
+            position = after(&position, searcher.search(&position, &level(number, seed)).unwrap().best_move());
         }
         wins += u32::from(position.winner() == stronger);
     }
@@ -191,16 +212,38 @@ fn the_solver_agrees_with_minimax_on_the_smallest_table() {
     }
 }
 
+/// Wins out of 60 on 5x5, with both networks searching 30 nodes a move.
+fn wins_against(weights: &[u8], rival: &[u8]) -> usize {
+    let mut sides = [weights, rival].map(|file| (Network::decode(NetworkKind::Duel, file).unwrap(), Searcher::new()));
+    let wins = |&game: &usize| {
+        let mut position = random_game("5x5", &mut Rng::with_seed(game as u64 / 2)).swap_remove(2);
+        while let Some(mover) = position.to_move() {
+            let (network, searcher) = &mut sides[(mover.index() + game) % 2];
+            let analysis = searcher.search_with(network, &position, &nodes(30), Control::until(&|| false));
+            position = after(&position, analysis.best_move());
+        }
+        position.winner().unwrap().index() == game % 2
+    };
+    (0..60).filter(wins).count()
+}
+
 #[test]
-fn training_learns_and_does_not_depend_on_the_number_of_threads() {
+fn training_makes_a_stronger_player_and_does_not_depend_on_the_number_of_threads() {
+    let recipe = Recipe { kind: NetworkKind::Duel, rounds: 4, nodes: 20, seed: 1 };
     let train = |threads| {
-        let mut trainer = Trainer::new(Recipe { kind: Kind::Duel, rounds: 3, nodes: 20, seed: 1 });
-        let losses: Vec<_> =
-            std::iter::from_fn(|| trainer.round(threads)).map(|loss| loss.policy / loss.samples as f32).collect();
-        assert!(losses[2] < losses[0] - 0.2, "{losses:?}");
+        let mut trainer = Trainer::new(recipe);
+        let losses: Vec<_> = std::iter::from_fn(|| trainer.round(threads)).collect();
+        let [first, last] =
+            [losses[0], losses[3]].map(|loss| [loss.value, loss.policy].map(|sum| sum / loss.samples as f32));
+        assert!(last[0] < first[0] && last[1] < first[1] - 0.2, "{first:?} to {last:?}");
         trainer.weights()
     };
-    assert!(train(1) == train(3));
+
+    let trained = train(1);
+
+    assert!(trained == train(3));
+    let wins = wins_against(&trained, &Trainer::new(recipe).weights());
+    assert!(wins >= 42, "{wins}");
 }
 
 #[test]

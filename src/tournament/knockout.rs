@@ -22,7 +22,7 @@ pub(super) fn stage(scores: &Scores, games: u32) -> Stage {
         let matches: Vec<Vec<_>> = lines.chunks(2).map(|pair| pair.iter().flatten().copied().collect()).collect();
         let pairs = || matches.iter().filter_map(|bots| Some((bots[0], *bots.get(1)?)));
         let seated = |(one, other)| scores.seat_fairly(one, other);
-        if pairs().any(|(one, other)| scores.against[one][other].games == 0) {
+        if pairs().any(|(one, other)| scores.games_ended(one, other) == 0) {
             let byes = matches.iter().filter(|bots| bots.len() == 1).map(|bots| bots[0]).collect();
             return Stage::Play(Round {
                 number,
@@ -34,7 +34,7 @@ pub(super) fn stage(scores: &Scores, games: u32) -> Stage {
         }
         let is_open = |&(one, other): &(BotIndex, BotIndex)| {
             let so_far = scores.against[one][other];
-            so_far.half_points == so_far.games && so_far.games < games + 2 * TIE_BREAK_PAIRS
+            so_far.half_points == so_far.games && scores.games_ended(one, other) < games + 2 * TIE_BREAK_PAIRS
         };
         let tables: Vec<_> = pairs().filter(is_open).map(seated).collect();
         if !tables.is_empty() {

@@ -4,6 +4,7 @@ use skillratings::MultiTeamOutcome;
 use skillratings::weng_lin::{WengLinConfig, WengLinRating, weng_lin_multi_team};
 
 use super::Entrant;
+use super::lookalike::look_alike;
 
 /// Weng-Lin's own scale has two known players' odds grow by a factor of e for each beta * sqrt(2) between them.
 const ELO_PER_UNIT: f64 = 400.0 / std::f64::consts::LN_10 / (25.0 / 6.0 * std::f64::consts::SQRT_2);
@@ -44,6 +45,7 @@ pub(crate) fn name_of(entrant: &Entrant) -> String {
 
 pub(crate) fn is_name_of_level(name: &str) -> bool {
     name.to_lowercase().strip_prefix(LEVEL_PREFIX).is_some_and(|number| number.parse::<u32>().is_ok())
+        || (1..=10).any(|level| look_alike(name, &format!("{LEVEL_PREFIX}{level}")))
 }
 
 /// Everyone's skill after a game, given their skill before it and their place in it.

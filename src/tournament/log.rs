@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::scores::Scores;
 use super::{BotIndex, Plan, SprtState, Verdict};
 use crate::engine::Player;
-use crate::game::{Digest, GameId, GameState, OutReason, Secret};
+use crate::game::{Caller, Digest, GameId, GameState, OutReason, Secret, TournamentId};
 
 /// The head of a tournament's log.
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub(crate) struct Setup {
     pub organiser_token: Digest,
     /// By entrant; none for a built-in one.
     pub bot_tokens: Vec<Option<Digest>>,
+    #[serde(default)]
+    pub creator: Caller,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,8 +75,19 @@ impl Outcome {
 pub(crate) enum Action {
     Status(Status),
     Paired(Box<Round>),
-    GameStarted { game: u32, pairing: u32, leg: u32 },
-    GameFinished { game: u32, outcome: Outcome },
+    GameStarted {
+        game: u32,
+        pairing: u32,
+        leg: u32,
+    },
+    GameFinished {
+        game: u32,
+        outcome: Outcome,
+    },
+    /// It counts for nobody.
+    GameAborted {
+        game: u32,
+    },
     Concluded(Verdict),
 }
 
@@ -103,6 +116,11 @@ impl Progress {
         self.status == Status::Running || self.running > 0
     }
 
+    /// Whether `forbid_analysis` still holds. A cancel lifts it at once, however long the running games may last.
+    pub fn may_forbid_analysis(self) -> bool {
+        self.status != Status::Cancelled
+    }
+
     /// Whether nothing more will ever happen.
     pub fn is_over(self) -> bool {
         matches!(self.status, Status::Finished | Status::Cancelled) && self.running == 0
@@ -115,13 +133,22 @@ impl Progress {
             Action::Paired(_) => {}
             Action::GameStarted { .. } => self.running += 1,
             Action::GameFinished { .. } => (self.running, self.finished) = (self.running - 1, self.finished + 1),
+            Action::GameAborted { .. } => (self.running, self.total) = (self.running - 1, self.total - 1),
             Action::Concluded(_) => self.total = (self.running + self.finished).next_multiple_of(2),
         }
-        if self.status == Status::Cancelled {
+        if matches!(self.status, Status::Cancelled | Status::Finished) {
             self.total = self.running + self.finished;
         }
         self
     }
+}
+
+/// A tournament as lists show it.
+pub(crate) struct TournamentSummary {
+    pub id: TournamentId,
+    pub name: String,
+    pub created_ms: u64,
+    pub progress: Progress,
 }
 
 #[derive(Debug)]
@@ -151,6 +178,7 @@ pub(crate) struct Fixture {
     pub pairing: u32,
     pub leg: u32,
     pub outcome: Option<Outcome>,
+    pub is_aborted: bool,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -173,6 +201,7 @@ pub(crate) struct Tournament {
     /// Every pairing before this one has started all its games.
     pub(super) first_open: usize,
     openings_dealt: u32,
+    games_by_bot: Vec<Vec<u32>>,
 }
 
 impl Tournament {
@@ -189,6 +218,7 @@ impl Tournament {
             scores: Scores::new(plan.entrants.len()),
             first_open: 0,
             openings_dealt: 0,
+            games_by_bot: vec![Vec::new(); plan.entrants.len()],
             setup,
         }
     }
@@ -207,10 +237,9 @@ impl Tournament {
     }
 
     /// The indices of the games that have started with the bot of this name in them.
-    pub fn games_of(&self, name: &str) -> Vec<u32> {
-        let Some(bot) = self.plan().entrants.iter().position(|entrant| entrant.name == name) else { return Vec::new() };
-        let games = (0..).zip(&self.games);
-        games.filter(|(_, game)| self.pairings[game.pairing as usize].bots.contains(&bot)).map(|(at, _)| at).collect()
+    pub fn games_of(&self, name: &str) -> &[u32] {
+        let bot = self.plan().entrants.iter().position(|entrant| entrant.name == name);
+        bot.map_or(&[], |bot| &self.games_by_bot[bot])
     }
 
     pub fn apply(&mut self, entry: Entry) -> Result<(), BrokenLog> {
@@ -219,6 +248,7 @@ impl Tournament {
             Action::Paired(round) => self.pair(round),
             &Action::GameStarted { game, pairing, leg } => self.start_game(game, pairing, leg),
             Action::GameFinished { game, outcome } => self.finish_game(*game, outcome),
+            &Action::GameAborted { game } => self.abort_game(game),
             &Action::Concluded(verdict) => self.conclude(verdict),
         }
         .ok_or(BrokenLog(self.log.len() + 1))?;
@@ -259,8 +289,9 @@ impl Tournament {
             .filter(is_next)
             .filter(|_| game as usize == self.games.len())?
             .started += 1;
-        self.games.push(Fixture { pairing, leg, outcome: None });
+        self.games.push(Fixture { pairing, leg, outcome: None, is_aborted: false });
         self.running.insert(game);
+        self.pairings[pairing as usize].bots.iter().for_each(|&bot| self.games_by_bot[bot].push(game));
         Some(())
     }
 
@@ -279,9 +310,22 @@ impl Tournament {
         Some(())
     }
 
+    fn abort_game(&mut self, game: u32) -> Option<()> {
+        self.running.remove(&game).then_some(())?;
+        self.games[game as usize].is_aborted = true;
+        self.scores.add_aborted_game(&self.seats(game));
+        self.count_pairs();
+        Some(())
+    }
+
     /// In the order in which they began, so that short games do not weigh more in an early verdict.
     fn count_pairs(&mut self) {
-        while let Some(next) = self.sprt.as_ref().filter(|sprt| sprt.verdict.is_none()).map(SprtState::pairs_counted) {
+        while let Some(next) = self.sprt.as_ref().filter(|sprt| sprt.verdict.is_none()).map(SprtState::next_pair) {
+            let is_void = self.games.iter().skip(2 * next as usize).take(2).any(|game| game.is_aborted);
+            if let Some(sprt) = self.sprt.as_mut().filter(|_| is_void) {
+                sprt.void_pairs += 1;
+                continue;
+            }
             let won = |game: u32| {
                 let outcome = self.games.get(game as usize)?.outcome.as_ref()?;
                 let seat = self.seats(game).iter().position(|&bot| bot == 0)?;

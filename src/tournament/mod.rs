@@ -6,11 +6,12 @@
 mod knockout;
 pub(crate) mod ladder;
 mod log;
+pub(crate) mod lookalike;
 mod openings;
 mod plan;
 mod ratings;
-mod reply;
 mod round_robin;
+mod rounds;
 mod schedule;
 mod scores;
 mod sprt;
@@ -19,10 +20,12 @@ mod swiss;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use log::{Action, BrokenLog, Entry, Outcome, Progress, Round, Setup, Status, Tournament};
+pub(crate) use log::{
+    Action, BrokenLog, Entry, Outcome, Progress, Round, Setup, Status, Tournament, TournamentSummary,
+};
 pub(crate) use plan::{Entrant, Format, Plan, check_bot_name};
 pub(crate) use ratings::Rating;
-pub(crate) use reply::{Reply, read_reply};
+pub(crate) use rounds::Rounds;
 pub(crate) use schedule::{Command, GamePlan, Refusal};
 pub(crate) use sprt::{Sprt, SprtState, Verdict};
 pub(crate) use standings::{Row, rate};

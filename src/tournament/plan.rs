@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Sprt;
 use super::openings::check_opening;
+use crate::engine::Level;
 use crate::engine::text::quote;
 use crate::engine::{Cell, Position};
 use crate::game::{InvalidField, TimeControl, check_name};
-use crate::search::Level;
 
 const MAX_BOTS: usize = 256;
 const MAX_GAMES: u64 = 500_000;
@@ -109,7 +109,12 @@ impl Plan {
     }
 
     /// Fills in the defaults and checks everything. Errors name fields as the API does.
-    pub fn completed(mut self) -> Result<Self, InvalidField> {
+    pub fn completed(self) -> Result<Self, InvalidField> {
+        self.completed_until(&|| false)
+    }
+
+    /// Checking the openings plays them all, which can take long. This fails as soon as `stop` says so.
+    pub fn completed_until(mut self, stop: &dyn Fn() -> bool) -> Result<Self, InvalidField> {
         let or = |value: u32, default: u32| if value == 0 { default } else { value };
         self.games = or(self.games, self.players() as u32);
         self.concurrency = or(self.concurrency, DEFAULT_CONCURRENCY);
@@ -124,7 +129,7 @@ impl Plan {
         at_most("bot_concurrency", self.bot_concurrency, MAX_CONCURRENCY)?;
         self.check_entrants()?;
         self.check_format()?;
-        self.check_openings()?;
+        self.check_openings(stop)?;
         Ok(self)
     }
 
@@ -178,7 +183,7 @@ impl Plan {
         Ok(())
     }
 
-    fn check_openings(&self) -> Result<(), InvalidField> {
+    fn check_openings(&self, stop: &dyn Fn() -> bool) -> Result<(), InvalidField> {
         let problem = "cannot be given together with openings";
         ensure(self.openings.is_empty() || self.opening_moves == 0, "opening_moves", problem)?;
         let empty = self.start.board().cells().filter(|&cell| self.start.orbs(cell) == 0).count();
@@ -189,6 +194,7 @@ impl Plan {
             let field = format!("openings[{at}]");
             let problem = format!("has {} moves, and {MAX_OPENING_MOVES} is the most", moves.len());
             ensure(moves.len() <= MAX_OPENING_MOVES, &field, problem)?;
+            ensure(!stop(), &field, "was not checked in time")?;
             check_opening(&self.start, moves).map_err(|problem| InvalidField::new(field, problem))?;
         }
         Ok(())

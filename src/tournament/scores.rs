@@ -3,6 +3,8 @@
 //! A game gives a bot a point for each opponent whom it outlasts, and half for one who goes out in the same wave. With
 //! two players that is a point for a win. Points are kept doubled, as whole numbers.
 
+use std::collections::HashMap;
+
 use super::{BotIndex, Outcome, Round};
 use crate::game::OutReason;
 
@@ -31,11 +33,17 @@ pub(crate) struct Scores {
     pub tallies: Vec<Tally>,
     /// By bot, and then by opponent.
     pub against: Vec<Vec<Encounter>>,
+    /// By the two bots, lower first: how many of their games were aborted.
+    aborted: HashMap<(BotIndex, BotIndex), u32>,
 }
 
 impl Scores {
     pub fn new(bots: usize) -> Self {
-        Self { tallies: vec![Tally::default(); bots], against: vec![vec![Encounter::default(); bots]; bots] }
+        Self {
+            tallies: vec![Tally::default(); bots],
+            against: vec![vec![Encounter::default(); bots]; bots],
+            aborted: HashMap::new(),
+        }
     }
 
     pub fn add_round(&mut self, round: &Round) {
@@ -66,6 +74,15 @@ impl Scores {
             scored.push(total);
         }
         scored
+    }
+
+    pub fn add_aborted_game(&mut self, seats: &[BotIndex]) {
+        *self.aborted.entry((seats[0].min(seats[1]), seats[0].max(seats[1]))).or_default() += 1;
+    }
+
+    /// How many two-player games of theirs have ended, counted or aborted.
+    pub fn games_ended(&self, one: BotIndex, other: BotIndex) -> u32 {
+        self.against[one][other].games + self.aborted.get(&(one.min(other), one.max(other))).unwrap_or(&0)
     }
 
     /// A Swiss bye is worth as much as winning every game of a pairing.

@@ -29,7 +29,7 @@ pub(crate) enum Verdict {
 impl Sprt {
     pub const DEFAULT_ERROR_RATE: f64 = 0.05;
 
-    pub(super) fn check(&self) -> Result<(), InvalidField> {
+    pub fn check(&self) -> Result<(), InvalidField> {
         let (field, problem) = match *self {
             Self { elo0, .. } if !(-MAX_ELO..=MAX_ELO).contains(&elo0) => ("elo0", "must be -1000 to 1000"),
             Self { elo0, elo1, .. } if !(elo0 < elo1 && elo1 <= MAX_ELO) => {
@@ -47,8 +47,13 @@ impl Sprt {
         ((self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln())
     }
 
+    pub fn verdict(&self, llr: f64) -> Option<Verdict> {
+        let (lower, upper) = self.bounds();
+        (llr <= lower).then_some(Verdict::H0).or((llr >= upper).then_some(Verdict::H1))
+    }
+
     /// `counts` are of evenly spaced scores from 0 to 1.
-    fn llr(&self, counts: &[u32]) -> f64 {
+    pub(super) fn llr(&self, counts: &[u32]) -> f64 {
         if counts.iter().all(|&count| count == 0) {
             return 0.0;
         }
@@ -60,7 +65,7 @@ impl Sprt {
 ///
 /// That distribution divides each observed frequency by 1 + tilt * (score - mean), for the one tilt that gives it this
 /// mean.
-fn best_log_likelihood(counts: &[u32], elo: f64) -> f64 {
+pub(super) fn best_log_likelihood(counts: &[u32], elo: f64) -> f64 {
     let mean = 1.0 / (1.0 + 10f64.powf(-elo / 400.0));
     let offset = |at: usize| at as f64 / (counts.len() - 1) as f64 - mean;
     let terms = || counts.iter().enumerate().map(|(at, &count)| (f64::from(count).max(UNSEEN), offset(at)));
@@ -79,29 +84,25 @@ pub(crate) struct SprtState {
     /// How many pairs the first bot has won 0, 1 and 2 games of. They stop counting at the verdict.
     pub pairs: [u32; 3],
     pub verdict: Option<Verdict>,
+    /// Pairs that are left out because one of their games was aborted.
+    pub(super) void_pairs: u32,
 }
 
 impl SprtState {
     pub(super) fn new(test: Sprt) -> Self {
-        Self { test, pairs: [0; 3], verdict: None }
+        Self { test, pairs: [0; 3], verdict: None, void_pairs: 0 }
     }
 
     pub fn llr(&self) -> f64 {
         self.test.llr(&self.pairs)
     }
 
-    pub(super) fn pairs_counted(&self) -> u32 {
-        self.pairs.iter().sum()
+    pub(super) fn next_pair(&self) -> u32 {
+        self.pairs.iter().sum::<u32>() + self.void_pairs
     }
 
     pub(super) fn new_verdict(&self) -> Option<Verdict> {
-        let (lower, upper) = self.test.bounds();
-        match self.llr() {
-            _ if self.verdict.is_some() => None,
-            llr if llr <= lower => Some(Verdict::H0),
-            llr if llr >= upper => Some(Verdict::H1),
-            _ => None,
-        }
+        self.test.verdict(self.llr()).filter(|_| self.verdict.is_none())
     }
 }
 

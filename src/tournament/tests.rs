@@ -9,7 +9,7 @@ use super::*;
 use crate::engine::Cell;
 use crate::game::{Digest, Labels};
 
-/// Places drawn so that any two bots finish in the order that their Elo predicts.
+/// ConcurrencyLimit drawn so that any two bots finish in the order that their Elo predicts.
 pub(super) fn outcome_by_strength(strengths: &[f64], random: &mut Rng) -> Outcome {
     let lives: Vec<_> = strengths.iter().map(|elo| -random.f64().ln() / 10f64.powf(elo / 400.0)).collect();
     outcome(lives.iter().map(|own| 1 + lives.iter().filter(|&other| other < own).count() as u8))
@@ -26,8 +26,14 @@ fn plan(format: Format, bots: usize, board: &str, games: u32) -> Plan {
 
 fn started(plan: Plan) -> Tournament {
     let (bot_tokens, plan) = (vec![None; plan.entrants.len()], plan.completed().unwrap());
-    let mut tournament =
-        Tournament::new(Setup { plan, created_ms: 0, salt: 0, organiser_token: Digest::of(""), bot_tokens });
+    let mut tournament = Tournament::new(Setup {
+        plan,
+        created_ms: 0,
+        salt: 0,
+        organiser_token: Digest::of(""),
+        bot_tokens,
+        creator: Default::default(),
+    });
     tournament.apply(Entry { at_ms: 0, action: Action::Status(Status::Running) }).unwrap();
     tournament
 }

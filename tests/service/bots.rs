@@ -139,6 +139,20 @@ async fn a_flag_says_whether_the_bot_was_there() {
 }
 
 #[tokio::test]
+async fn a_bot_whose_stream_has_just_gone_loses_as_absent() {
+    let server = Server::in_memory().await;
+    let line = server.dial(&server.register("ada").await).await;
+    // Long enough for the server to have stored that it saw the bot.
+    tokio::time::sleep(std::time::Duration::from_millis(1500)).await;
+    let clock = Some(Clock { move_ms: 1000, ..default() });
+    drop(line);
+
+    let cup = server.launch(TournamentSettings { clock, ..against_the_house("ada", 1) }).await;
+
+    assert_eq!(reasons(&server.finished_games(&cup).await, "ada"), [OutReason::Absent]);
+}
+
+#[tokio::test]
 async fn a_bot_has_only_so_many_streams() {
     let server = Server::in_memory().await;
     let token = server.register("ada").await;

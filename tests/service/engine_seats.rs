@@ -56,7 +56,7 @@ async fn the_server_plays_on_after_a_restart_without_being_asked() {
 
     let server = server.kill_and_restart().await;
 
-    // Listing loads no game, so only the server's own sweep can find this one.
+    // Listing loads no game, so only the server's own scan can find this one.
     let finished = ListGamesRequest { status: GameStatus::Finished.into(), ..default() };
     eventually(async || server.ok(finished.clone()).await.games.pop()).await;
 }
@@ -79,7 +79,7 @@ async fn a_search_for_a_deleted_game_is_not_played_in_a_new_one_with_its_id() {
 #[tokio::test]
 async fn a_crowd_of_long_engine_games_does_not_shut_out_another() {
     let server = Server::in_memory().await;
-    // As many as the server plays at once.
+    // More than the server plays at once.
     join_all((0..256).map(|_| server.create(seated("48x48", [engine_seat(1), engine_seat(1)])))).await;
 
     let table = server.create(seated("3x3", [engine_seat(1), host_seat("")])).await;

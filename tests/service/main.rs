@@ -5,7 +5,7 @@
 mod harness;
 
 /// The generated messages look for prost here. The tests take it as it is, so they check the server's quicker one.
-mod grpc {
+mod api {
     pub use prost as wire;
 }
 
@@ -17,6 +17,7 @@ mod browsers;
 mod cascades;
 mod clocks;
 mod commands;
+mod damage;
 mod deleting;
 mod deploy;
 mod engine_seats;
@@ -25,9 +26,11 @@ mod format;
 mod keys;
 mod limits;
 mod listing;
+mod neighbours;
 mod new_game;
 mod observing;
 mod open_seats;
+mod ownership;
 mod playing;
 mod protocol;
 mod records;

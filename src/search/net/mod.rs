@@ -2,27 +2,28 @@
 //!
 //! 1. Each cell's pattern (its own state, and its neighbours' in any order) looks up two vectors: one that it keeps,
 //!    and one that it passes to its neighbours.
-//! 2. A cell's activity is the clipped sum of what it keeps and what it is passed, so it sees two steps away.
-//! 3. Activities are summed over the board, and a hidden layer turns the sum into the log-odds of winning. The same
-//!    layer weighs each cell's activity to say how promising a move there is.
+//! 2. A cell's activation is the clipped sum of what it keeps and what it is passed, so it sees two steps away.
+//! 3. Activations are summed over the board, and a hidden layer turns the sum into the log-odds of winning. The same
+//!    layer weighs each cell's activation to give the policy: how likely a move there is to be the best.
 //!
 //! The first two steps are in 16-bit integers. The third is in floats, in a fixed order and without fused operations,
 //! so every instruction set gives the same numbers.
 
 mod evaluator;
-pub(super) mod frame;
+pub(super) mod mailbox;
 pub(super) mod patterns;
 pub(super) mod weights;
 
 pub(super) use evaluator::Evaluator;
-pub(crate) use weights::{Kind, Network};
+pub(crate) use weights::Network;
+pub use weights::NetworkKind;
 
 /// Of every vector in the network.
 pub(super) const WIDTH: usize = 32;
 pub(super) type Vector = [f32; WIDTH];
 
-/// Activities are clipped to this.
-pub(super) const MAX_ACTIVITY: f32 = 4.0;
+/// Activations are clipped to this.
+pub(super) const MAX_ACTIVATION: f32 = 4.0;
 
 /// `sum += scale * vector`.
 #[inline(always)]

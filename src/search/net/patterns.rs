@@ -3,11 +3,11 @@
 //! A code has five bits. The low two say how full the cell is: 0 empty, 3 critical, 2 one short of that, else 1. Then
 //! come "not the viewer's", "within the viewer's reach" and "within another player's reach".
 
-pub(in crate::search) const CODES: usize = 32;
+pub(crate) const CODES: usize = 32;
 /// The low three bits of a code, which are all that its neighbours' patterns see.
-pub(in crate::search) const STATES: usize = 8;
+pub(crate) const STATES: usize = 8;
 /// Empty and yet not the viewer's: a hole, or off the board.
-pub(in crate::search) const WALL: u8 = 4;
+pub(crate) const WALL: u8 = 4;
 
 pub(super) const LANES: usize = 16;
 type Lanes = [u16; LANES];
@@ -65,13 +65,13 @@ fn rank_of_six([a, b, c, d, e, f]: [u16; 6]) -> u16 {
     a + choose::<1>(b) + choose::<2>(c) + choose::<3>(d) + choose::<4>(e) + choose::<5>(f)
 }
 
-pub(in crate::search) fn shape_count(hex: bool) -> usize {
+pub(crate) fn shape_count(hex: bool) -> usize {
     // 6 neighbours from 6 classes, or 4 from 8.
     if hex { 462 } else { 330 }
 }
 
 /// For each shape, states that its neighbours may be in.
-pub(in crate::search) fn examples(hex: bool) -> Vec<Vec<usize>> {
+pub(crate) fn examples(hex: bool) -> Vec<Vec<usize>> {
     fn list<const NEIGHBOURS: usize>(count: usize) -> Vec<Vec<usize>> {
         let mut examples = vec![Vec::new(); count];
         for number in (0..STATES.pow(NEIGHBOURS as u32)).rev() {

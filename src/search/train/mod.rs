@@ -6,21 +6,23 @@ mod selfplay;
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-pub(crate) use model::Loss;
+pub use model::Loss;
 use model::Model;
 use selfplay::Sample;
 
-use super::net::frame::Frame;
+use super::net::Network;
+use super::net::mailbox::Mailbox;
 use super::net::weights;
-use super::{Kind, Network, Searcher};
-use crate::engine::cpu::{self, Cpu};
-use crate::engine::{Board, Cell, Position, Topology};
+use super::{NetworkKind, Searcher};
+use chain_reaction_engine::cpu::{self, Cpu};
+use chain_reaction_engine::{Board, Cell, Position, Topology};
 
-const GAMES_A_ROUND: usize = 100;
+const GAMES_PER_ROUND: usize = 100;
 const BATCH: usize = 512;
 /// How many times a sample is learned from, on average.
 const REUSE: usize = 2;
 const MAX_SAMPLES: usize = 1_500_000;
+/// The learning rate at the start of a run.
 const FIRST_RATE: f32 = 0.003;
 
 /// Rows, columns, and how often each is played. Leaving out 6x6, 7x7, 8x8 and others shows that the weights carry over.
@@ -40,46 +42,51 @@ const SIZES: [(u32, u32, usize); 11] = [
 
 /// One stage of training.
 #[derive(Clone, Copy)]
-pub(crate) struct Recipe {
-    pub kind: Kind,
+pub struct Recipe {
+    /// The network to train.
+    pub kind: NetworkKind,
+    /// Each round plays 100 games and then learns from the recent ones.
     pub rounds: u32,
-    /// For each move. From nothing, the early rounds get fewer.
+    /// The nodes searched for each move. A run that starts from random weights uses fewer in its early rounds.
     pub nodes: u64,
+    /// Decides the boards, the games and the initial weights.
     pub seed: u64,
 }
 
 impl Recipe {
     /// What made the weights that are built in. Each stage starts from the weights of the one before, and
     /// `Melee` from the built-in `Duel`, which does better than starting from nothing.
-    pub fn built_in(kind: Kind) -> Vec<Self> {
+    pub fn built_in(kind: NetworkKind) -> Vec<Self> {
         let stages: &[_] = match kind {
-            Kind::Duel => &[(1800, 120), (900, 200)],
-            Kind::Melee => &[(600, 40)],
-            Kind::Hex => &[(200, 80)],
+            NetworkKind::Duel => &[(1800, 120), (900, 200)],
+            NetworkKind::Melee => &[(600, 40)],
+            NetworkKind::Hex => &[(200, 80)],
         };
         (1..).zip(stages).map(|(seed, &(rounds, nodes))| Self { kind, rounds, nodes, seed }).collect()
     }
 }
 
-pub(crate) struct Trainer {
+/// A run of one [`Recipe`], a round at a time.
+pub struct Trainer {
     recipe: Recipe,
     round: u32,
     resumed: bool,
     rng: Rng,
     model: Model,
     boards: Vec<Board>,
-    frames: Vec<Frame>,
+    mailboxes: Vec<Mailbox>,
     samples: VecDeque<Sample>,
 }
 
 impl Trainer {
+    /// Starts from random weights.
     pub fn new(recipe: Recipe) -> Self {
         let mut rng = Rng::with_seed(recipe.seed);
-        let topology = if recipe.kind == Kind::Hex { Topology::Hex } else { Topology::Grid };
+        let topology = if recipe.kind == NetworkKind::Hex { Topology::Hex } else { Topology::Grid };
         let sizes = SIZES.iter().flat_map(|&(rows, cols, share)| std::iter::repeat_n((rows, cols), 10 * share));
         let boards: Vec<_> = sizes.map(|(rows, cols)| random_board(&mut rng, rows, cols, topology)).collect();
-        let (frames, model) = (boards.iter().map(Frame::new).collect(), Model::new(recipe.kind, &mut rng));
-        Self { recipe, round: 0, resumed: false, rng, model, boards, frames, samples: VecDeque::new() }
+        let (mailboxes, model) = (boards.iter().map(Mailbox::new).collect(), Model::new(recipe.kind, &mut rng));
+        Self { recipe, round: 0, resumed: false, rng, model, boards, mailboxes, samples: VecDeque::new() }
     }
 
     /// Starts from a weights file. `None` if it is not one for the recipe's kind of network.
@@ -104,7 +111,7 @@ impl Trainer {
         let effort = if self.resumed { 1.0 } else { 0.2 + 0.8 * progress };
         let fresh = self.play_games(threads, (self.recipe.nodes as f32 * effort) as u64);
         let batches = (fresh.len() * REUSE).div_ceil(BATCH);
-        // The window grows with the run, so that the first, aimless games are soon forgotten.
+        // The replay buffer grows with the run, so that the first, aimless games are soon forgotten.
         let window =
             if self.resumed { MAX_SAMPLES } else { MAX_SAMPLES.min(fresh.len() * (2 + self.round as usize / 4)) };
         self.samples.extend(fresh);
@@ -122,7 +129,7 @@ impl Trainer {
 
     fn play_games(&mut self, threads: usize, nodes: u64) -> Vec<Sample> {
         let network = Network::decode(self.recipe.kind, &self.weights()).expect("a model writes a file of its kind");
-        let seeds: Vec<_> = (0..GAMES_A_ROUND).map(|_| self.rng.u64(..)).collect();
+        let seeds: Vec<_> = (0..GAMES_PER_ROUND).map(|_| self.rng.u64(..)).collect();
         let play = |seeds: &[u64]| {
             let mut searcher = Searcher::default();
             let game = |&seed: &u64| {
@@ -133,7 +140,7 @@ impl Trainer {
             seeds.iter().flat_map(game).collect::<Vec<_>>()
         };
         std::thread::scope(|scope| {
-            let shares = seeds.chunks(GAMES_A_ROUND.div_ceil(threads));
+            let shares = seeds.chunks(GAMES_PER_ROUND.div_ceil(threads));
             let workers: Vec<_> = shares.map(|seeds| scope.spawn(|| play(seeds))).collect();
             workers.into_iter().flat_map(|worker| worker.join().expect("self-play does not panic")).collect()
         })
@@ -141,9 +148,9 @@ impl Trainer {
 
     fn random_start(&self, rng: &mut Rng) -> (usize, Position) {
         let players: &[u32] = match self.recipe.kind {
-            Kind::Duel => &[2],
-            Kind::Melee => &[3, 3, 4, 4, 4, 5, 6, 6, 8],
-            Kind::Hex => &[2, 2, 2, 2, 2, 3, 4, 6],
+            NetworkKind::Duel => &[2],
+            NetworkKind::Melee => &[3, 3, 4, 4, 4, 5, 6, 6, 8],
+            NetworkKind::Hex => &[2, 2, 2, 2, 2, 3, 4, 6],
         };
         let (board, players) =
             (rng.u32(..self.boards.len() as u32) as usize, players[rng.u32(..players.len() as u32) as usize]);
@@ -158,7 +165,7 @@ impl Trainer {
                 for _ in 0..batches {
                     for _ in 0..BATCH {
                         let sample = &self.samples[self.rng.u32(..self.samples.len() as u32) as usize];
-                        self.model.learn(&mut self.frames[sample.board], sample, &mut loss);
+                        self.model.learn(&mut self.mailboxes[sample.board], sample, &mut loss);
                     }
                     self.model.step(rate);
                 }

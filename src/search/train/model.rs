@@ -3,23 +3,26 @@
 use fastrand::Rng;
 
 use super::selfplay::Sample;
-use crate::search::net::frame::Frame;
-use crate::search::net::patterns::{self, CODES, STATES, WALL};
-use crate::search::net::weights::{self, MAX_WEIGHT, code_row, head, hidden_layer, policy_layer, shape_row};
-use crate::search::net::{Kind, MAX_ACTIVITY, Vector, WIDTH, add_scaled, dot};
-use crate::search::score::sigmoid;
+use crate::net::mailbox::Mailbox;
+use crate::net::patterns::{self, CODES, STATES, WALL};
+use crate::net::weights::{self, MAX_WEIGHT, code_row, head, hidden_layer, policy_layer, shape_row};
+use crate::net::{MAX_ACTIVATION, NetworkKind, Vector, WIDTH, add_scaled, dot};
+use crate::score::sigmoid;
 
 const ZERO: Vector = [0.0; WIDTH];
-/// How much a move's error counts beside a value's.
+/// The weight of the policy loss, where the value loss has 1.
 const POLICY_WEIGHT: f32 = 0.05;
 /// Pulls each shape towards the sum of its neighbours' effects, which is all there is to know of a rare one.
 const SHAPE_DECAY: f32 = 0.05;
 
 /// Summed cross-entropies.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Loss {
+pub struct Loss {
+    /// Of the static evaluation against its target.
     pub value: f32,
+    /// Of the policy against the search's move.
     pub policy: f32,
+    /// How many samples the sums are over.
     pub samples: u32,
 }
 
@@ -28,7 +31,7 @@ pub(crate) struct Loss {
 struct Aligned(Vector);
 
 pub(super) struct Model {
-    kind: Kind,
+    kind: NetworkKind,
     /// The file's rows, and after them a pair for each state of a cell and of one neighbour. Training shares those
     /// among the shapes, so that rare ones learn from common ones.
     parameters: Vec<Vector>,
@@ -40,16 +43,16 @@ pub(super) struct Model {
     variance: Vec<Vector>,
     steps: u32,
     shape_decay: f32,
-    /// For each slot of a frame.
+    /// For each slot of a mailbox.
     passed: Vec<Aligned>,
-    activities: Vec<Aligned>,
+    activations: Vec<Aligned>,
     errors: Vec<Aligned>,
 }
 
 /// Every (shape's row, shared row) that belong together.
-fn shared_rows(kind: Kind) -> Vec<(usize, usize)> {
+fn shared_rows(kind: NetworkKind) -> Vec<(usize, usize)> {
     let first = weights::row_count(kind);
-    let shapes = patterns::examples(kind == Kind::Hex);
+    let shapes = patterns::examples(kind == NetworkKind::Hex);
     let rows = shapes.iter().enumerate().flat_map(move |(shape, neighbours)| {
         let pairs = (0..STATES).flat_map(move |state| neighbours.iter().map(move |neighbour| (state, neighbour)));
         pairs.flat_map(move |(state, neighbour)| {
@@ -60,7 +63,7 @@ fn shared_rows(kind: Kind) -> Vec<(usize, usize)> {
 }
 
 impl Model {
-    pub fn new(kind: Kind, rng: &mut Rng) -> Self {
+    pub fn new(kind: NetworkKind, rng: &mut Rng) -> Self {
         let (first_shape, first_shared) = (shape_row(0, 0), weights::row_count(kind));
         let spread = |row: usize| match row {
             _ if row < head::POLICY || row == head::VALUE => 0.2,
@@ -83,7 +86,7 @@ impl Model {
             steps: 0,
             shape_decay: SHAPE_DECAY,
             passed: Vec::new(),
-            activities: Vec::new(),
+            activations: Vec::new(),
             errors: Vec::new(),
         };
         model.add_shared_rows();
@@ -111,69 +114,69 @@ impl Model {
         }
     }
 
-    /// Adds one sample's gradient to the batch's. `frame` is its board's.
+    /// Adds one sample's gradient to the batch's. `mailbox` is its board's.
     #[inline(always)]
-    pub fn learn(&mut self, frame: &mut Frame, sample: &Sample, loss: &mut Loss) {
-        frame.codes().copy_from_slice(&sample.codes);
-        frame.find_patterns();
-        let input = self.activate(frame);
-        let hidden = hidden_layer(&self.rows, &input, frame.size, sample.context);
+    pub fn learn(&mut self, mailbox: &mut Mailbox, sample: &Sample, loss: &mut Loss) {
+        mailbox.codes().copy_from_slice(&sample.codes);
+        mailbox.find_patterns();
+        let input = self.activate(mailbox);
+        let hidden = hidden_layer(&self.rows, &input, mailbox.size, sample.context);
         let predicted = sigmoid(dot(&hidden, &self.rows[head::VALUE]));
         let (value_error, mut hidden_error) = (predicted - sample.value, ZERO);
-        let surprise = |probability: f32| -libm::logf(probability.max(1e-6));
-        loss.value += sample.value * surprise(predicted) + (1.0 - sample.value) * surprise(1.0 - predicted);
+        let log_loss = |probability: f32| -libm::logf(probability.max(1e-6));
+        loss.value += sample.value * log_loss(predicted) + (1.0 - sample.value) * log_loss(1.0 - predicted);
         loss.samples += 1;
         add_scaled(&mut self.gradient[head::VALUE], value_error, &hidden);
         add_scaled(&mut hidden_error, value_error, &self.rows[head::VALUE]);
         if let Some(best) = sample.best {
-            loss.policy += surprise(self.learn_move(frame, frame.slots[best].into(), &hidden, &mut hidden_error));
+            loss.policy += log_loss(self.learn_policy(mailbox, mailbox.slots[best].into(), &hidden, &mut hidden_error));
         }
 
         for lane in 0..WIDTH {
             hidden_error[lane] = if hidden[lane] > 0.0 { hidden_error[lane] } else { 0.0 };
         }
         add_scaled(&mut self.gradient[head::BIAS + sample.context], 1.0, &hidden_error);
-        add_scaled(&mut self.gradient[head::SIZE], frame.size, &hidden_error);
+        add_scaled(&mut self.gradient[head::SIZE], mailbox.size, &hidden_error);
         let mut sum_error = ZERO;
         for lane in 0..WIDTH {
             add_scaled(&mut self.gradient[head::HIDDEN + lane], input[lane], &hidden_error);
-            sum_error[lane] = frame.scale * dot(&self.rows[head::HIDDEN + lane], &hidden_error);
+            sum_error[lane] = mailbox.scale * dot(&self.rows[head::HIDDEN + lane], &hidden_error);
         }
-        self.learn_patterns(frame, &sum_error);
+        self.learn_patterns(mailbox, &sum_error);
     }
 
-    /// Works out every cell's activity, and returns the hidden layer's input.
+    /// Works out every cell's activation, and returns the hidden layer's input.
     #[inline(always)]
-    fn activate(&mut self, frame: &Frame) -> Vector {
-        for buffer in [&mut self.passed, &mut self.activities, &mut self.errors] {
+    fn activate(&mut self, mailbox: &Mailbox) -> Vector {
+        for buffer in [&mut self.passed, &mut self.activations, &mut self.errors] {
             buffer.clear();
-            buffer.resize(frame.span.end + frame.stride, Aligned(ZERO));
+            buffer.resize(mailbox.span.end + mailbox.stride, Aligned(ZERO));
         }
-        let (rows, passed, activities) = (&self.rows[..], &mut self.passed[..], &mut self.activities[..]);
-        for (slot, shape, code) in cells(frame) {
+        let (rows, passed, activations) = (&self.rows[..], &mut self.passed[..], &mut self.activations[..]);
+        for (slot, shape, code) in cells(mailbox) {
             passed[slot].0 = sum(rows[code_row(code) + 1], &rows[shape_row(shape, code) + 1]);
         }
         let mut input = ZERO;
-        for (slot, shape, code) in cells(frame) {
+        for (slot, shape, code) in cells(mailbox) {
             let kept = sum(rows[code_row(code)], &rows[shape_row(shape, code)]);
-            let mut activity = sum(kept, &around(passed, frame, slot));
-            for lane in &mut activity {
-                *lane = lane.clamp(0.0, MAX_ACTIVITY);
+            let mut activation = sum(kept, &around(passed, mailbox, slot));
+            for lane in &mut activation {
+                *lane = lane.clamp(0.0, MAX_ACTIVATION);
             }
-            add_scaled(&mut input, frame.scale, &activity);
-            activities[slot].0 = activity;
+            add_scaled(&mut input, mailbox.scale, &activation);
+            activations[slot].0 = activation;
         }
         input
     }
 
     /// Returns the probability that the network gave to the best move, which is at slot `best`.
     #[inline(always)]
-    fn learn_move(&mut self, frame: &Frame, best: usize, hidden: &Vector, hidden_error: &mut Vector) -> f32 {
+    fn learn_policy(&mut self, mailbox: &Mailbox, best: usize, hidden: &Vector, hidden_error: &mut Vector) -> f32 {
         let policy = policy_layer(&self.rows, hidden);
-        let (mut moves, mut highest) = (Vec::with_capacity(frame.span.len()), f32::MIN);
+        let (mut moves, mut highest) = (Vec::with_capacity(mailbox.span.len()), f32::MIN);
         // The bit that marks a wall also marks another player's cell.
-        for (slot, ..) in cells(frame).filter(|(.., code)| code & usize::from(WALL) == 0) {
-            let logit = dot(&self.activities[slot].0, &policy);
+        for (slot, ..) in cells(mailbox).filter(|(.., code)| code & usize::from(WALL) == 0) {
+            let logit = dot(&self.activations[slot].0, &policy);
             highest = highest.max(logit);
             moves.push((slot, logit));
         }
@@ -182,7 +185,7 @@ impl Model {
         let (mut policy_error, mut found) = (ZERO, 0.0);
         for (slot, weight) in moves {
             let error = POLICY_WEIGHT * (weight / total - f32::from(slot == best));
-            add_scaled(&mut policy_error, error, &self.activities[slot].0);
+            add_scaled(&mut policy_error, error, &self.activations[slot].0);
             add_scaled(&mut self.errors[slot].0, error, &policy);
             found += f32::from(slot == best) * weight / total;
         }
@@ -195,18 +198,18 @@ impl Model {
     }
 
     #[inline(always)]
-    fn learn_patterns(&mut self, frame: &Frame, sum_error: &Vector) {
-        let (errors, activities, gradient) = (&mut self.errors[..], &self.activities[..], &mut self.gradient[..]);
-        for (slot, ..) in cells(frame) {
-            let (mut error, activity) = (sum(*sum_error, &errors[slot].0), activities[slot].0);
+    fn learn_patterns(&mut self, mailbox: &Mailbox, sum_error: &Vector) {
+        let (errors, activations, gradient) = (&mut self.errors[..], &self.activations[..], &mut self.gradient[..]);
+        for (slot, ..) in cells(mailbox) {
+            let (mut error, activation) = (sum(*sum_error, &errors[slot].0), activations[slot].0);
             for lane in 0..WIDTH {
-                let unclipped = (activity[lane] > 0.0) & (activity[lane] < MAX_ACTIVITY);
+                let unclipped = (activation[lane] > 0.0) & (activation[lane] < MAX_ACTIVATION);
                 error[lane] = if unclipped { error[lane] } else { 0.0 };
             }
             errors[slot].0 = error;
         }
-        for (slot, shape, code) in cells(frame) {
-            let (kept_error, passed_error) = (errors[slot].0, around(errors, frame, slot));
+        for (slot, shape, code) in cells(mailbox) {
+            let (kept_error, passed_error) = (errors[slot].0, around(errors, mailbox, slot));
             for row in [code_row(code), shape_row(shape, code)] {
                 gradient[row] = sum(gradient[row], &kept_error);
                 gradient[row + 1] = sum(gradient[row + 1], &passed_error);
@@ -246,8 +249,8 @@ impl Model {
 
 /// The slot, shape and code of each cell.
 #[inline(always)]
-fn cells(frame: &Frame) -> impl Iterator<Item = (usize, usize, usize)> {
-    let patterns = frame.span.clone().map(|slot| (slot, usize::from(frame.patterns[slot])));
+fn cells(mailbox: &Mailbox) -> impl Iterator<Item = (usize, usize, usize)> {
+    let patterns = mailbox.span.clone().map(|slot| (slot, usize::from(mailbox.patterns[slot])));
     let slots = patterns.map(|(slot, pattern)| (slot, pattern / CODES, pattern % CODES));
     slots.filter(|&(.., code)| code != usize::from(WALL))
 }
@@ -260,8 +263,8 @@ fn sum(mut a: Vector, b: &Vector) -> Vector {
 
 /// The sum over a slot's neighbours.
 #[inline(always)]
-fn around(vectors: &[Aligned], frame: &Frame, slot: usize) -> Vector {
+fn around(vectors: &[Aligned], mailbox: &Mailbox, slot: usize) -> Vector {
     let pair = |distance: usize| sum(vectors[slot - distance].0, &vectors[slot + distance].0);
-    let straight = sum(pair(1), &pair(frame.stride));
-    if frame.hex { sum(straight, &pair(frame.stride - 1)) } else { straight }
+    let straight = sum(pair(1), &pair(mailbox.stride));
+    if mailbox.hex { sum(straight, &pair(mailbox.stride - 1)) } else { straight }
 }

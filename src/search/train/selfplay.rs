@@ -2,18 +2,15 @@
 
 use fastrand::Rng;
 
-use crate::engine::cpu::Cpu;
-use crate::engine::state::{Layout, State, Task};
-use crate::engine::{Geometry, Position, ones};
-use crate::search::net::weights::context;
-use crate::search::net::{Evaluator, Network};
-use crate::search::score::win_probability;
-use crate::search::sight::Sight;
-use crate::search::{Control, Limits, Searcher, Tuning};
+use crate::net::weights::context;
+use crate::net::{Evaluator, Network};
+use crate::score::win_probability;
+use crate::{Control, Limits, Searcher, Tuning};
+use chain_reaction_engine::{Position, ones};
 
-/// How much of a position's target comes from what happened later, as against the search's opinion at the time.
-const HINDSIGHT: f32 = 0.75;
-/// One move in this many is random, because a search has to judge positions that good play never reaches.
+/// TD(λ): how much of a position's target comes from what happened later, as against the search's score at the time.
+const TD_LAMBDA: f32 = 0.75;
+/// One move in this many is random, because a search has to evaluate positions that good play never reaches.
 const EXPLORE_EVERY: u32 = 16;
 
 /// A position as one player sees it, and what the network should say of it.
@@ -21,15 +18,16 @@ pub(super) struct Sample {
     pub board: usize,
     pub codes: Box<[u8]>,
     pub context: usize,
+    /// The value target: the viewer's probability of winning.
     pub value: f32,
-    /// The search's move, if the viewer is to move.
+    /// The policy target: the search's move, if the viewer is to move.
     pub best: Option<usize>,
 }
 
 struct Turn {
     /// With their viewers.
     samples: Vec<(usize, Sample)>,
-    /// By player.
+    /// Win probabilities, by player.
     chances: Vec<f32>,
     explored: bool,
 }
@@ -48,11 +46,11 @@ pub(super) fn play(
     let (opening, mut turns) = (rng.usize(..=3 * players), Vec::new());
     while let Some(mover) = position.to_move() {
         let limits = Limits { nodes, seed: rng.u64(..), tuning: Tuning::SELF_PLAY, ..Limits::NONE };
-        let analysis = searcher.search_with(network, &position, &limits, Control::none());
-        let (best, mover) = (analysis.best(), mover.index());
-        let mut turn = position.specialise(Look { evaluator: &mut evaluator, board, players, rng });
+        let analysis = searcher.search_with(network, &position, &limits, Control::until(&|| false));
+        let (best, mover) = (analysis.best_line(), mover.index());
+        let mut turn = sample_position(&mut evaluator, &position, board, rng);
         if position.players_left() == 2 {
-            // Between two players the search knows better. Among more it is too gloomy to learn from.
+            // Between two players the search knows better. Among more it is too pessimistic to learn from.
             let chance =
                 |player| if player == mover { win_probability(best.score) } else { 1.0 - win_probability(best.score) };
             position
@@ -78,41 +76,30 @@ pub(super) fn play(
     let mut samples = Vec::new();
     for turn in turns.into_iter().rev() {
         // What followed a random move says nothing of the position before it.
-        let hindsight = if turn.explored { 0.0 } else { HINDSIGHT };
+        let lambda = if turn.explored { 0.0 } else { TD_LAMBDA };
         targets
             .iter_mut()
             .zip(turn.chances)
-            .for_each(|(target, chance)| *target = hindsight * *target + (1.0 - hindsight) * chance);
+            .for_each(|(target, chance)| *target = lambda * *target + (1.0 - lambda) * chance);
         samples.extend(turn.samples.into_iter().map(|(viewer, sample)| Sample { value: targets[viewer], ..sample }));
     }
     samples
 }
 
-/// Asks the network about every player, and keeps the views of the mover and, among three or more, one other.
-struct Look<'a, 'n> {
-    evaluator: &'a mut Evaluator<'n>,
-    board: usize,
-    players: usize,
-    rng: &'a mut Rng,
-}
-
-impl Task for Look<'_, '_> {
-    type Output = Turn;
-
-    fn run<L: Layout, C: Cpu>(self, cpu: C, geometry: &Geometry, state: State<L>) -> Turn {
-        let others: Vec<_> = ones(state.alive ^ (1 << state.mover)).filter(|_| state.alive.count_ones() > 2).collect();
-        let other = self.rng.choice(&others).copied();
-        let mut turn = Turn { samples: Vec::new(), chances: vec![0.0; self.players], explored: false };
-        for viewer in others.into_iter().chain([state.mover]) {
-            let sight = Sight::new(&state, viewer);
-            turn.chances[viewer] = win_probability(self.evaluator.evaluate(cpu, geometry, &state, &sight));
-            if viewer == state.mover || Some(viewer) == other {
-                let (codes, context) = (self.evaluator.frame.codes().into(), context(state.alive, state.mover, viewer));
-                turn.samples.push((viewer, Sample { board: self.board, codes, context, value: 0.0, best: None }));
-            }
+/// Asks the network about every player, and keeps the samples of the mover and, among three or more, one other.
+fn sample_position(evaluator: &mut Evaluator<'_>, position: &Position, board: usize, rng: &mut Rng) -> Turn {
+    let state = position.state();
+    let others: Vec<_> = ones(state.alive ^ (1 << state.mover)).filter(|_| state.alive.count_ones() > 2).collect();
+    let other = rng.choice(&others).copied();
+    let mut turn = Turn { samples: Vec::new(), chances: vec![0.0; position.players().len()], explored: false };
+    for viewer in others.into_iter().chain([state.mover]) {
+        turn.chances[viewer] = win_probability(evaluator.evaluate_position(position, viewer));
+        if viewer == state.mover || Some(viewer) == other {
+            let (codes, context) = (evaluator.mailbox.codes().into(), context(state.alive, state.mover, viewer));
+            turn.samples.push((viewer, Sample { board, codes, context, value: 0.0, best: None }));
         }
-        let total: f32 = turn.chances.iter().sum();
-        turn.chances.iter_mut().for_each(|chance| *chance /= total);
-        turn
     }
+    let total: f32 = turn.chances.iter().sum();
+    turn.chances.iter_mut().for_each(|chance| *chance /= total);
+    turn
 }

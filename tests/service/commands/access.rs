@@ -47,12 +47,12 @@ async fn an_embedded_server_takes_tls_and_keys_for_its_remote_bots() {
     let key = add_key(folder.0.path(), "guest", "play");
     let flags = "--listen 127.0.0.1:0 --keys keys.txt --tls-cert cert.pem --tls-key key.pem";
     let organiser = folder.start_tournament(&Vec::from_iter(flags.split(' ')));
-    let invitation = organiser.says("guest dials in at https://").await;
-    let words: Vec<_> = invitation.split([' ', ';']).collect();
+    let [address, token] = organiser.invitation("guest").await;
+    assert!(address.starts_with("https://"), "{address}");
     let bot = |key| {
-        let token = ("CHAIN_REACTION_BOT_TOKEN", words[words.len() - 1]);
+        let token = ("CHAIN_REACTION_BOT_TOKEN", &*token);
         folder.start_with(
-            &["bot", "--server", words[4], "--tls-ca", "cert.pem", "--api-key", key, "--", "sh", "lines.sh"],
+            &["bot", "--server", &address, "--tls-ca", "cert.pem", "--api-key", key, "--", "sh", "lines.sh"],
             &[token],
         )
     };

@@ -7,12 +7,16 @@ mod benchmarks;
 mod files;
 mod programs;
 mod reports;
+mod restarts;
 mod resuming;
+mod shortages;
+mod stopping;
 
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
+use futures_util::future::join_all;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::Value;
 
@@ -36,6 +40,11 @@ for cell in $a $b $c; do
   case $cell in 00|$me?) printf "${1:-%s %s\n}" $((at / 3)) $((at % 3)); exit ;; esac
   at=$((at + 1))
 done"#;
+
+/// Leaves a line in `moves` for each move, and waits while the file `hold` exists.
+const COUNTED: &str = "command = ['sh', 'lines.sh', 'echo >> moves; while [ -e hold ]; do sleep 0.01; done']";
+
+const RUN: [&str; 4] = ["tournament", "run", "t.toml", "--json"];
 
 /// A tournament file on 3x3 that begins with a built-in bot.
 fn file(settings: &str, bots: &[(&str, &str)]) -> String {
@@ -88,6 +97,12 @@ impl Folder {
         self.spawn(Command::new(env!("CARGO_BIN_EXE_chain-reaction")).args(arguments), variables)
     }
 
+    /// `setup` is a line for the shell that then becomes the command.
+    fn start_after(&self, setup: &str, arguments: &[&str]) -> Running {
+        let script = format!("{setup}; exec \"$0\" \"$@\"");
+        self.spawn(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_chain-reaction")]).args(arguments), &[])
+    }
+
     fn spawn(&self, command: &mut Command, variables: &[(&str, &str)]) -> Running {
         let [stdout, stderr] = [request_id(), request_id()].map(|name| self.path(&name));
         command.current_dir(self.0.path()).env_clear().envs(variables.iter().copied());
@@ -97,7 +112,7 @@ impl Folder {
     }
 
     fn start_tournament(&self, flags: &[&str]) -> Running {
-        self.start(&[&["tournament", "run", "t.toml", "--json"], flags].concat())
+        self.start(&[&RUN, flags].concat())
     }
 
     async fn succeeds(&self, arguments: &[&str]) -> String {
@@ -105,7 +120,12 @@ impl Folder {
     }
 
     async fn results(&self, flags: &[&str]) -> Value {
-        serde_json::from_str(&self.start_tournament(flags).succeeds().await).unwrap()
+        self.start_tournament(flags).results().await
+    }
+
+    /// Waits until this file has a line.
+    async fn is_written(&self, name: &str) {
+        eventually(async || self.read(name).contains('\n').then_some(())).await;
     }
 
     /// What the bot of this name forfeited each of its games for, by the records in `records`.
@@ -135,7 +155,22 @@ impl Folder {
 
 impl Running {
     fn interrupt(&self) {
-        kill_process(Pid::from_child(&self.child), Signal::INT).unwrap();
+        self.signal(Signal::INT);
+    }
+
+    fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// The address and the token that the organiser is shown for a remote bot.
+    async fn invitation(&self, bot: &str) -> [String; 2] {
+        let line = self.says(&format!("{bot} dials in at")).await;
+        let words: Vec<_> = line.split([' ', ';']).collect();
+        [words[4].into(), words[words.len() - 1].into()]
+    }
+
+    async fn results(self) -> Value {
+        serde_json::from_str(&self.succeeds().await).unwrap()
     }
 
     /// Waits for a line on stderr that has this in it.

@@ -70,6 +70,7 @@ async fn a_bot_that_never_answers_loses_on_time() {
     folder.results(&["--records", "records"]).await;
 
     assert_eq!([folder.forfeits("a"), folder.forfeits("b")], [["timeout"]; 2]);
+    assert!(["1-a", "2-b"].iter().all(|log| folder.read(&format!("t.logs/{log}.log")).contains("forfeits (timeout)")));
     folder.assert_no_process_is_left().await;
 }
 
@@ -97,7 +98,19 @@ async fn check_passes_good_bots_and_tells_the_authors_of_others_what_is_wrong() 
     assert!(check(&["--players", "3"], "sh lines.sh").succeeds().await.contains("as player 3: every move was legal"));
     assert!(check(&["--protocol", "contest"], "sh contest.sh").succeeds().await.contains("fit to play"));
 
-    check(&[], "echo oops >&2; exit 1").fails_with("--protocol contest").await;
+    let contest_bot = "read -r row; case $row in 00*) echo 0 0 ;; *) exit 1 ;; esac";
+    check(&[], contest_bot).fails_with("give --protocol contest").await;
+    for broken in [
+        "echo oops >&2; exit 1",
+        "if then",
+        "sh -c 'if then' | cat",
+        "sh lines.sh exit",
+        "kill -SEGV $$",
+        "sh lines.sh 'exit 1'",
+    ] {
+        let told = check(&[], broken).fails_with("stderr is above").await;
+        assert!(!told.contains("--protocol"), "{told}");
+    }
     check(&["--protocol", "contest"], "echo 3 3").fails_with("both count from 0").await;
     let takes_any_orb = "at=0; for cell in $(head -n 3); do [ $cell = 00 ] || break; at=$((at + 1)); done; echo $((at / 3 % 3)) $((at % 3))";
     check(&["--protocol", "contest"], takes_any_orb).fails_with("belongs to player").await;
@@ -110,23 +123,22 @@ async fn check_passes_good_bots_and_tells_the_authors_of_others_what_is_wrong() 
 async fn a_remote_program_dials_in_with_the_token_that_the_organiser_is_shown() {
     let folder = Folder::with(file("clock = '1h'\ngames = 4", &[("guest", "remote = true")]));
     let organiser = folder.start_tournament(&["--listen", "127.0.0.1:0"]);
-    let invitation = organiser.says("guest dials in at").await;
-    let words: Vec<_> = invitation.split([' ', ';']).collect();
-    let (address, token) = (words[4], words[words.len() - 1]);
-    let bot = |token| folder.start(&["bot", "--server", address, "--token", token, "--", "sh", "lines.sh"]);
+    let [address, token] = organiser.invitation("guest").await;
+    let bot = |token| folder.start(&["bot", "--server", &address, "--token", token, "--", "sh", "lines.sh"]);
     bot("bot_wrong").fails_with("not that of any bot").await;
 
-    let _guest = bot(token);
+    let _guest = bot(&token);
 
-    assert_eq!(tally(&serde_json::from_str(&organiser.succeeds().await).unwrap(), "guest"), (4, 0));
+    assert_eq!(tally(&organiser.results().await, "guest"), (4, 0));
 }
 
 #[tokio::test]
-async fn a_bot_that_starts_more_slowly_than_its_clock_runs_plays_again_after_a_crash() {
-    let slow = "command = ['sh', '-c', 'sleep 1.5; exec sh lines.sh \"[ -e crashed ] || { touch crashed; exit 3; }\"']";
-    let folder = Folder::with(file("games = 12\nconcurrency = 1\nclock = '1s/move'", &[("slow", slow)]));
+async fn a_bot_inherits_no_secret_of_the_database() {
+    let folder = Folder::with("");
+    let variables = ["KEPT", "PGPASSWORD", "PGPASSFILE", "PGSERVICEFILE", "PGSSLKEY"].map(|name| (name, "hunter2"));
+    let check = ["bot", "check", "--board", "3x3", "--", "sh", "-c", "env | grep hunter2 > seen; exec sh lines.sh"];
 
-    let (games, forfeits) = tally(&folder.results(&[]).await, "slow");
+    folder.start_with(&check, &variables).succeeds().await;
 
-    assert!(games == 12 && (1..12).contains(&forfeits), "{forfeits}");
+    assert_eq!(folder.read("seen"), "KEPT=hunter2\n");
 }

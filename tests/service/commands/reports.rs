@@ -40,6 +40,49 @@ async fn a_tournament_that_was_cancelled_before_any_game_still_prints() {
 }
 
 #[tokio::test]
+async fn reports_of_a_finished_tournament_start_no_bot_and_need_none_of_its_files() {
+    let server = Server::in_memory().await;
+    for place in [&[][..], &["--server", &server.address]] {
+        let folder = Folder::with(file("clock = '1h'", &[("mine", "command = ['sh', 'mine.sh']")]));
+        folder.write("mine.sh", "echo >> starts; exec sh lines.sh");
+        let (results, starts) = (folder.results(place).await, folder.read("starts"));
+        assert_eq!((folder.results(place).await, folder.read("starts")), (results.clone(), starts));
+        fs::remove_file(folder.path("mine.sh")).unwrap();
+        fs::remove_dir_all(folder.path("t.logs")).unwrap();
+
+        assert_eq!(folder.results(&[place, &["--records", "records"]].concat()).await, results);
+
+        assert!(folder.path("records/game-2.txt").exists() && !folder.path("t.logs").exists());
+        folder.start(&["tournament", "check", "t.toml"]).fails_with("there is no file").await;
+        folder.write("t.toml", folder.read("t.toml").replace("clock", "name = 'next'\nclock"));
+        folder.start_tournament(place).fails_with("there is no file").await;
+    }
+}
+
+#[tokio::test]
+async fn a_tournament_that_was_cancelled_in_mid_game_is_reported_as_it_stands() {
+    let server = Server::in_memory().await;
+    for place in [&[][..], &["--server", &server.address]] {
+        let folder = Folder::with(file("clock = '1h'\nabsence = '10m'", &[("mine", "command = ['sh', 'mine.sh']")]));
+        folder.write("mine.sh", "exec sh lines.sh 'echo >> moves; read -r never'");
+        let running = folder.start_tournament(place);
+        folder.is_written("moves").await;
+        drop(running);
+        folder.succeeds(&[&["tournament", "cancel", "t.toml"], place].concat()).await;
+        if place.is_empty() {
+            folder.write("mine.sh", "echo >> starts; exec sh lines.sh");
+            folder.results(place).await;
+            assert_eq!(folder.read("starts"), "");
+        }
+        fs::remove_file(folder.path("mine.sh")).unwrap();
+
+        let results = folder.results(place).await;
+
+        assert_eq!((&results["status"], tally(&results, "mine")), (&"cancelled".into(), (0, 0)));
+    }
+}
+
+#[tokio::test]
 async fn the_ladder_spans_the_tournaments_of_a_database() {
     let folder = Folder::with("");
     for name in ["one", "two"] {

@@ -2,9 +2,6 @@
 
 use super::*;
 
-/// Leaves a line in `moves` for each move, and waits while the file `hold` exists.
-const COUNTED: &str = "command = ['sh', 'lines.sh', 'echo >> moves; while [ -e hold ]; do sleep 0.01; done']";
-
 async fn moves_reach(folder: &Folder, moves: usize) {
     eventually(async || (folder.read("moves").len() >= moves).then_some(())).await;
 }
@@ -83,6 +80,19 @@ async fn a_name_that_somebody_else_registered_cannot_be_played_here() {
     server.dial(token.trim()).await;
 
     folder.start_tournament(&["--server", &server.address]).fails_with("\"mine\" is taken on this server").await;
+}
+
+#[tokio::test]
+async fn a_name_that_is_refused_without_being_registered_stops_the_run_with_the_servers_reason() {
+    let server = Server::in_memory().await;
+    let refusal = server.call(RegisterBotRequest { name: "level 6".into(), ..default() }).await.unwrap_err();
+    for keys in ["remote = true", COUNTED] {
+        let folder = Folder::with(file("", &[("level 6", keys)]));
+
+        let told = folder.start_tournament(&["--server", &server.address]).fails_with(refusal.message()).await;
+
+        assert!(!told.contains("whoever did that plays it"), "{told}");
+    }
 }
 
 #[tokio::test]

@@ -106,7 +106,8 @@ impl Launch {
 
     fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_chain-reaction"));
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CHAIN_REACTION_")) {
+        let is_a_setting = |name: &str| name.starts_with("CHAIN_REACTION_") || name.starts_with("PG");
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_a_setting(&name.to_string_lossy())) {
             command.env_remove(name);
         }
         command.env_remove("RUST_LOG").env_remove("XDG_DATA_HOME").env("HOME", self.folder());

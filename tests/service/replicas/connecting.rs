@@ -36,7 +36,7 @@ async fn each_sslmode_checks_what_it_promises() {
     ] {
         // The name is only for the certificate: the connection goes to `hostaddr`.
         let url = format!("{}?hostaddr=127.0.0.1&{options}", postgres.database.url.replace("127.0.0.1", host));
-        let launch = Launch::bare().flag("--db", url).variable("SSL_CERT_FILE", "other.pem");
+        let launch = Launch::on_postgres(&url).variable("SSL_CERT_FILE", "other.pem");
         std::fs::write(launch.folder().join("our root.pem"), ours.pem()).unwrap();
         std::fs::write(launch.folder().join("other.pem"), authority("other").pem()).unwrap();
         match complaint {
@@ -56,7 +56,7 @@ async fn a_database_that_cannot_be_used_is_named_without_its_password() {
         (format!("{}?sslmode=require", database.url), "does not support TLS"),
         (latin.url, "UTF8"),
     ] {
-        let line = Launch::bare().flag("--db", url).fails().await;
+        let line = Launch::on_postgres(&url).fails().await;
 
         assert!(line.contains(complaint) && !line.contains("hunter2") && !line.contains(database.password()), "{line}");
     }
@@ -69,24 +69,37 @@ async fn a_bad_url_is_explained_without_its_password() {
         ("postgres:/ada:hunter2@127.0.0.1/games", "postgres://"),
         ("host=127.0.0.1 password=hunter2", "postgres://"),
         ("postgres://ada:x@hunter2@127.0.0.1/games", "%40"),
-        ("postgres://ada:hunter2@/games", "no host"),
+        ("postgres://ada:hunter2@:1/games", "no host"),
         ("postgres://ada:hunter2/games", "port"),
         ("postgres://ada:hunter2@127.0.0.1/games?colour=red", "colour"),
         ("postgres://ada:hunter2@127.0.0.1/games?sslmode=maybe", "verify-full"),
         ("postgres://ada:hunter2@127.0.0.1/games?sslmode=verify-ca", "sslrootcert"),
         ("postgres://ada:hunter2@127.0.0.1/games?sslmode=require&sslrootcert=system", "verify-full"),
         ("postgres://ada:hunter2@127.0.0.1/games?sslrootcert=missing.pem", "missing.pem"),
+        ("postgres://ada@127.0.0.1/games?password=x&hunter2=y", "%26"),
+        ("postgres://ada@127.0.0.1/games?password=x&hunter2", "%26"),
+        ("postgres://ada:hunter2@[::1/games", "IPv6"),
+        ("postgres://ada:hunter2@127.0.0.1/games?port=1,2,3", "one for each host"),
+        ("postgres://ada:hunter2@127.0.0.1/games?hostaddr=hunter2", "IP address"),
+        ("postgres://ada:hunter2@127.0.0.1/games?connect_timeout=hunter2", "must be a number"),
+        ("postgres://ada:hunter2@127.0.0.1/games?ssl=false", "use sslmode"),
+        ("postgres://ada:hunter2@127.0.0.1/games?sslnegotiation=direct", "needs sslmode=require"),
+        ("postgres://ada:hunter2@127.0.0.1/games?ssl_max_protocol_version=TLSv1.1", "at least TLSv1.2"),
+        ("postgres://ada:hunter2@127.0.0.1/games?sslcert=missing.crt", "missing.crt"),
+        ("postgres://ada:hunter2@127.0.0.1/games?gssencmode=require", "set it to disable"),
+        ("postgres://ada:hunter2@127.0.0.1/games?require_auth=scram-sha-256", "channel_binding=require"),
+        ("postgres://ada:hunter2@%2Fnonexistent/games?requirepeer=postgres", "requirepeer is not supported"),
+        ("postgres://ada:hunter2@127.0.0.1/games?replication=database", "remove it"),
+        ("postgres://ada:hunter2@127.0.0.1/games?service=nowhere", "not defined"),
     ] {
-        let line = Launch::bare().flag("--db", url).fails().await;
-
-        assert!(line.contains(complaint) && !line.contains("hunter2"), "{line}");
+        Launch::on_postgres(url).connects_unless(Some(complaint)).await;
     }
 }
 
 #[tokio::test]
 async fn no_other_command_repeats_a_password() {
     let url = "postgres://ada:hunter2@127.0.0.1/games";
-    let launch = Launch::bare().variable("CHAIN_REACTION_DB", url);
+    let launch = Launch::on_postgres(url).variable("CHAIN_REACTION_DB", url);
     for arguments in [
         &["serve", "--help"][..],
         &["db", "import", "--help"],

@@ -2,8 +2,12 @@
 
 #![cfg(unix)]
 
+mod certificates;
 mod connecting;
 mod faults;
 mod games;
 mod outages;
+mod parameters;
+mod poolers;
+mod schema;
 mod tournaments;

@@ -56,3 +56,81 @@ async fn a_database_that_a_newer_release_has_migrated_is_left_alone() {
     assert_refused(server.call(game("3x3")).await, STORE_UNAVAILABLE);
     assert!(database.launch().fails().await.contains("newer release"));
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: use tests/run"]
+async fn a_database_that_turns_read_only_is_away_until_it_takes_writes_again() {
+    let postgres = Postgres::new().await;
+    let database = &postgres.database;
+    let [server] = database.replicas().await;
+    let table = server.create(game("3x3")).await;
+    let is_refused = async || {
+        wait_until(&server, ServingStatus::NotServing).await;
+        assert_refused(server.call(game("3x3")).await, STORE_UNAVAILABLE);
+        database.launch().connects_unless(Some("turn default_transaction_read_only off")).await;
+        Launch::bare().run(&["db", "check", "--db", &database.url]).await.unwrap();
+    };
+
+    database.alter_system("SET default_transaction_read_only = on").await;
+    is_refused().await;
+    database.alter_system("RESET default_transaction_read_only").await;
+    wait_until(&server, ServingStatus::Serving).await;
+
+    for (owner, cell) in [("DATABASE postgres", (0, 0)), ("ROLE tests", (2, 2))] {
+        database.run(&format!("ALTER {owner} SET default_transaction_read_only = true")).await;
+        is_refused().await;
+        database.column(&format!("BEGIN READ WRITE; ALTER {owner} RESET ALL; COMMIT")).await;
+        wait_until(&server, ServingStatus::Serving).await;
+        server.play(&table, &[cell]).await;
+    }
+    server.logs("it is read-only").await;
+}
+
+fn with_hosts(database: &Database, hosts: &[&Postgres]) -> String {
+    let hosts: Vec<_> = hosts.iter().map(|postgres| postgres.database.host()).collect();
+    database.url.replace(database.host(), &hosts.join(","))
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: use tests/run"]
+async fn a_first_host_that_is_a_standby_frozen_or_dead_is_passed_over() {
+    let primary = Postgres::new().await;
+    let first = primary.standby().await;
+    let url = with_hosts(&primary.database, &[&first, &primary]);
+    first.database.launch().connects_unless(Some("read-only standby")).await;
+    Launch::on_postgres(&url).connects_unless(None).await;
+
+    let frozen = first.freeze().await;
+    // The second is longer than a call waits for a connection.
+    let patient = Launch::on_postgres(&format!("{url}?connect_timeout=11"));
+    tokio::join!(Launch::on_postgres(&url).connects_unless(None), patient.connects_unless(None));
+    drop(frozen);
+
+    first.crash().await;
+    Launch::on_postgres(&url).connects_unless(None).await;
+    primary.crash().await;
+    let line = Launch::on_postgres(&url).fails().await;
+    assert!([first, primary].iter().all(|it| line.contains(&format!("{}: error connecting", it.database.host()))));
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: use tests/run"]
+async fn a_server_follows_a_failover_from_a_frozen_primary() {
+    let primary = Postgres::new().await;
+    let standby = primary.standby().await;
+    let server = Launch::on_postgres(&with_hosts(&primary.database, &[&primary, &standby])).start().await;
+    let table = server.create(game("3x3")).await;
+    server.play(&table, &[(0, 0)]).await;
+    let written = primary.database.column("SELECT pg_current_wal_lsn()").await.concat();
+    let caught_up = format!("SELECT 1 WHERE pg_last_wal_replay_lsn() >= '{written}'");
+    eventually(async || standby.database.column(&caught_up).await.pop()).await;
+
+    let _frozen = primary.freeze().await;
+    wait_until(&server, ServingStatus::NotServing).await;
+    standby.database.run("SELECT pg_promote()").await;
+
+    wait_until(&server, ServingStatus::Serving).await;
+    server.ok(table.host_move((2, 2)).at_ply(1)).await;
+    server.create(game("3x3")).await;
+    assert_eq!(standby.database.column("SELECT count(*) FROM chain_reaction.entries").await, ["2"]);
+}

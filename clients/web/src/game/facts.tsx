@@ -3,15 +3,14 @@ import { links } from "../routes";
 import { boardName } from "../words";
 
 export function Facts({ game }: { game: Game }) {
-  const { tournament } = game.labels;
   return (
     <p class="muted">
       Board: {boardName(game.position?.board)}
       {game.unlisted && " · unlisted"}
-      {tournament && (
+      {game.tournamentId && (
         <>
           {" · "}
-          <a href={links.tournament(tournament)}>Tournament standings</a>
+          <a href={links.tournament(game.tournamentId)}>Tournament standings</a>
         </>
       )}
     </p>

@@ -16,6 +16,7 @@ async function loadGames(tournamentId: string, bot: string, pageToken: string, s
 
 function Row({ game }: { game: TournamentGame }) {
   const winner = game.bots[game.places.indexOf(1)];
+  const [outcome, isLive] = winner ? [`${winner} won`, false] : game.aborted ? ["Aborted", false] : ["Live", true];
   return (
     <li>
       <a href={winner ? links.review(game.gameId) : links.game(game.gameId)}>
@@ -24,7 +25,7 @@ function Row({ game }: { game: TournamentGame }) {
             <Player key={name} player={index + 1} name={name} />
           ))}
         </span>
-        <span class={`tag ${winner ? "" : "live"}`}>{winner ? `${winner} won` : "Live"}</span>
+        <span class={`tag ${isLive ? "live" : ""}`}>{outcome}</span>
         <small>
           Game {game.number} · round {game.round}
           {winner && ` · ${counted(game.plies, "move")}`}

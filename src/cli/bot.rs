@@ -1,0 +1,104 @@
+//! `bot`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::flags::{Server, Start};
+use crate::runner::bot::{self, Log, Program, TOKEN_VARIABLE, run_until_signal};
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    server: Server,
+    /// The bot's token, from `bot register` or the organiser. Other users cannot see the variable, as they can a flag
+    #[arg(long, env = TOKEN_VARIABLE, hide_env_values = true)]
+    token: Option<String>,
+    /// How many copies of the program may run at once. One of them is kept spare, to take over after a crash
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..=256))]
+    processes: u16,
+    /// Keep the end of what the program writes to stderr in this file, instead of passing it on
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    #[command(flatten)]
+    program: ProgramArguments,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Claim a name on a server, and print the token that plays under it
+    Register {
+        name: String,
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Try a program out, and say what it gets wrong. It needs no server
+    Check(Check),
+}
+
+#[derive(clap::Args)]
+struct ProgramArguments {
+    /// What the program speaks
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    protocol: Protocol,
+    /// The program and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    words: Vec<String>,
+}
+
+impl ProgramArguments {
+    fn find(self) -> anyhow::Result<Program> {
+        Program::find(self.words, self.protocol.into(), Path::new(".")).map_err(anyhow::Error::msg)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("board", |board| board.default_value("5x5")))]
+pub(super) struct Check {
+    #[command(flatten)]
+    start: Start,
+    /// How long the bot has for each move
+    #[arg(long, value_name = "MS", default_value_t = 5000, value_parser = clap::value_parser!(u32).range(1..))]
+    move_ms: u32,
+    #[command(flatten)]
+    program: ProgramArguments,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Protocol {
+    /// A long-lived process that is sent each turn as a few lines
+    #[default]
+    Lines,
+    /// A new process for each move, as in two-player bot contests
+    Contest,
+}
+
+impl From<Protocol> for bot::Protocol {
+    fn from(protocol: Protocol) -> Self {
+        match protocol {
+            Protocol::Lines => Self::Lines,
+            Protocol::Contest => Self::Contest,
+        }
+    }
+}
+
+pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
+    match arguments.command {
+        Some(Command::Register { name, server }) => run_until_signal(bot::register(name, &server.into()), false),
+        Some(Command::Check(Check { start, move_ms, program })) => {
+            let start = start.position()?;
+            run_until_signal(bot::check(program.find()?, &start, move_ms), false)
+        }
+        None => {
+            let missing =
+                || format!("give --token or set {TOKEN_VARIABLE}; `chain-reaction bot register NAME` makes a token");
+            let token = arguments.token.with_context(missing)?.trim().to_owned();
+            let log = arguments.log.map_or_else(|| Ok(Log::stderr()), Log::open)?;
+            let (server, program) = (arguments.server.into(), arguments.program.find()?);
+            run_until_signal(bot::play(&server, token, program, log, arguments.processes.into()), true)
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Games as lists show them.
+
+use super::{GameId, Labels, Setup, Standing, Status};
+
+/// Which games a list has. It never has unlisted ones.
+#[derive(Clone, Default)]
+pub(crate) struct GameFilter {
+    pub status: Option<Status>,
+    /// A game must have all of these.
+    pub labels: Labels,
+}
+
+pub(crate) struct GameSummary {
+    pub id: GameId,
+    pub setup: Setup,
+    pub standing: Standing,
+    pub ply: u32,
+    pub updated_ms: u64,
+}

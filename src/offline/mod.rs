@@ -1,0 +1,5 @@
+//! The commands that run the engine in this process, with no server.
+
+pub(crate) mod analyze;
+pub(crate) mod solve;
+pub(crate) mod train;

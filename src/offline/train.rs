@@ -1,0 +1,56 @@
+//! Training a network, and saving its weights after each stage.
+
+use std::io::{Write, stderr};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Context;
+
+use crate::search::NetworkKind;
+use crate::search::train::{Recipe, Trainer};
+
+pub(crate) struct Options {
+    pub network: NetworkKind,
+    pub out: PathBuf,
+    pub rounds: Option<u32>,
+    pub nodes: u64,
+    pub seed: u64,
+    pub from: Option<PathBuf>,
+    pub threads: u8,
+}
+
+pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
+    let kind = options.network;
+    let custom = |rounds| vec![Recipe { kind, rounds, nodes: options.nodes, seed: options.seed }];
+    let read = |path: &PathBuf| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+    let mut weights = options.from.as_ref().map(read).transpose()?;
+    if kind == NetworkKind::Melee && options.rounds.is_none() {
+        weights = Some(NetworkKind::Duel.built_in_file().into());
+    }
+    // Listening first, so that a bad path does not waste the run, and without truncating what is there.
+    let cannot_write = || format!("cannot write {}", options.out.display());
+    std::fs::File::options().create(true).append(true).open(&options.out).with_context(cannot_write)?;
+    for recipe in options.rounds.map_or_else(|| Recipe::built_in(kind), custom) {
+        let mut trainer = match weights.take() {
+            Some(file) => Trainer::resume(recipe, &file).context("--from is not a weights file of this network")?,
+            None => Trainer::new(recipe),
+        };
+        train(&mut trainer, recipe.rounds, options.threads.into());
+        std::fs::write(&options.out, weights.insert(trainer.weights())).with_context(cannot_write)?;
+    }
+    Ok(())
+}
+
+fn train(trainer: &mut Trainer, rounds: u32, threads: usize) {
+    let began = Instant::now();
+    for (round, loss) in (1u32..).zip(std::iter::from_fn(|| trainer.round(threads))) {
+        if round.is_multiple_of(rounds.div_ceil(100)) {
+            let [value, policy] = [loss.value, loss.policy].map(|sum| sum / loss.samples as f32);
+            let seconds = began.elapsed().as_secs();
+            let _ = writeln!(
+                stderr(),
+                "round {round} of {rounds}, {seconds} s: value loss {value:.4}, move loss {policy:.3}"
+            );
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The tournament file. Every refusal names its line.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+use toml::de::DeTable;
+
+use super::openings;
+use crate::engine::Level;
+use crate::engine::Position;
+use crate::engine::text::quote;
+use crate::game::clock_text;
+use crate::game::{Digest, InvalidField};
+use crate::runner::bot::{Program, Protocol};
+use crate::system::input;
+use crate::tournament::{Entrant, Format, Plan, Sprt};
+
+pub(super) const FORMATS: [(&str, Format); 4] = [
+    ("round-robin", Format::RoundRobin),
+    ("gauntlet", Format::Gauntlet),
+    ("swiss", Format::Swiss),
+    ("knockout", Format::Knockout),
+];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    name: Option<String>,
+    format: Option<String>,
+    board: Option<String>,
+    players: Option<u32>,
+    games: Option<u32>,
+    rounds: Option<u32>,
+    clock: Option<String>,
+    lag: Option<String>,
+    absence: Option<String>,
+    openings: Option<String>,
+    #[serde(default)]
+    opening_moves: u32,
+    #[serde(default)]
+    seed: u64,
+    concurrency: Option<u32>,
+    bot_concurrency: Option<u32>,
+    #[serde(default)]
+    forbid_analysis: bool,
+    sprt: Option<SprtKeys>,
+    #[serde(default)]
+    bot: Vec<BotKeys>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SprtKeys {
+    elo0: f64,
+    elo1: f64,
+    alpha: Option<f64>,
+    beta: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BotKeys {
+    name: String,
+    level: Option<u32>,
+    command: Option<Vec<String>>,
+    protocol: Option<String>,
+    #[serde(default)]
+    remote: bool,
+}
+
+pub(super) struct TournamentFile {
+    pub plan: Plan,
+    /// By entrant: the program of a bot that runs here, or why it cannot be run. Reports need none of them.
+    pub programs: Vec<Option<Result<Program>>>,
+}
+
+struct Source<'a> {
+    path: &'a Path,
+    text: String,
+}
+
+/// The name alone, which is all that it takes to find the tournament.
+pub(super) fn read_name(path: &Path) -> Result<String> {
+    let source = Source { path, text: input::read_file(path)? };
+    Ok(source.name(&source.keys()?))
+}
+
+impl TournamentFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let source = Source { path, text: input::read_file(path)? };
+        let keys = source.keys()?;
+        let start = source.start(&keys)?;
+        let bots = keys.bot.iter().enumerate().map(|(at, bot)| source.bot(at, bot, &start));
+        let (entrants, programs) = bots.collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let mut plan = Plan::new(source.name(&keys), start, entrants);
+        source.settings(&keys, &mut plan)?;
+
+        let list = keys.openings.as_ref().map(|name| source.folder().join(name));
+        let (lines, openings) = list.as_deref().map(|list| source.openings(list)).transpose()?.unwrap_or_default();
+        let plan = Plan { openings, ..plan }.completed().map_err(|InvalidField { field, problem }| {
+            let opening =
+                field.strip_prefix("openings[").and_then(|rest| rest.strip_suffix(']')?.parse::<usize>().ok());
+            match opening.zip(list) {
+                Some((at, list)) => at_line(&list, lines[at], format!("the opening {problem}")),
+                None if field == "bots" => anyhow!("{}: the [[bot]] entries {problem}", path.display()),
+                None => source.refuse(&field.replace("bots[", "bot["), problem),
+            }
+        })?;
+        Ok(Self { plan, programs })
+    }
+}
+
+fn at_line(path: &Path, line: usize, problem: impl Display) -> anyhow::Error {
+    anyhow!("{}, line {line}: {problem}", path.display())
+}
+
+impl Source<'_> {
+    fn keys(&self) -> Result<Keys> {
+        toml::from_str(&self.text).map_err(|error: toml::de::Error| {
+            let problem =
+                error.message().replace("unknown field", "unknown key").replace("missing field", "missing key");
+            let problem = problem
+                .replace("expected u32", "expected a whole number")
+                .replace("expected u64", "expected a whole number");
+            let problem =
+                problem.replace("expected a sequence", "expected a list, such as [\"python3\", \"bot.py\"] or [[bot]]");
+            let problem: String =
+                problem.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
+            let line = input::line_at(self.text.as_bytes(), error.span().map_or(0, |span| span.start));
+            let is_pasted =
+                self.text.lines().nth(line - 1).is_some_and(|line| line.contains(['\u{a0}', '“', '”', '‘', '’']));
+            let hint = if is_pasted { " (the line has curly quotes or a no-break space: type it again)" } else { "" };
+            at_line(self.path, line, problem + hint)
+        })
+    }
+
+    /// Where a key such as `bot[1].name` is written, or else the table that lacks it.
+    fn line_of(&self, key: &str) -> Option<usize> {
+        let document = DeTable::parse(&self.text).ok()?.into_inner();
+        let mut steps = key.split(['.', '[', ']']).filter(|step| !step.is_empty());
+        let mut value = document.get(steps.next()?)?;
+        for step in steps {
+            let inner = step.parse::<usize>().map_or_else(|_| value.get_ref().get(step), |at| value.get_ref().get(at));
+            value = inner.unwrap_or(value);
+        }
+        Some(input::line_at(self.text.as_bytes(), value.span().start))
+    }
+
+    fn refuse(&self, key: &str, problem: impl Display) -> anyhow::Error {
+        let problem = format!("{} {problem}", key.rsplit('.').next().unwrap_or(key));
+        self.line_of(key)
+            .map_or_else(|| anyhow!("{}: {problem}", self.path.display()), |line| at_line(self.path, line, &problem))
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+
+    fn name(&self, keys: &Keys) -> String {
+        let stem = || self.path.file_stem().unwrap_or_default().to_string_lossy();
+        keys.name.as_deref().map_or_else(stem, Into::into).trim().into()
+    }
+
+    fn start(&self, keys: &Keys) -> Result<Position> {
+        let board = keys.board.as_deref().unwrap_or(Plan::DEFAULT_BOARD);
+        let read = |key, text: &str| text.parse().map_err(|error| self.refuse(key, format!("cannot be used: {error}")));
+        match keys.players {
+            None => read("board", board),
+            Some(players) => read("players", &format!("{board} players={players}"))
+                .map_err(|error| read("board", board).err().unwrap_or(error)),
+        }
+    }
+
+    fn settings(&self, keys: &Keys, plan: &mut Plan) -> Result<()> {
+        // In a plan 0 stands for the default, which is not what anyone who writes it means.
+        let count = |key, value| match value {
+            Some(0) => Err(self.refuse(key, "must be at least 1")),
+            _ => Ok(value.unwrap_or(0)),
+        };
+        let time = |key, value: &Option<String>| {
+            value.as_deref().map(clock_text::milliseconds).transpose().map_err(|problem| self.refuse(key, problem))
+        };
+        (plan.games, plan.rounds) = (count("games", keys.games)?, count("rounds", keys.rounds)?);
+        plan.concurrency = count("concurrency", keys.concurrency)?;
+        plan.bot_concurrency = count("bot_concurrency", keys.bot_concurrency)?;
+        plan.absence_ms = count("absence", time("absence", &keys.absence)?)?;
+        (plan.opening_moves, plan.seed, plan.forbid_analysis) = (keys.opening_moves, keys.seed, keys.forbid_analysis);
+        if let Some(format) = &keys.format {
+            let letters = |name: &str| name.replace(['-', '_', ' '], "").to_lowercase();
+            let unknown =
+                || format!("must be one of {}, not {}", FORMATS.map(|(name, _)| name).join(", "), quote(format));
+            let known = FORMATS.into_iter().find(|(name, _)| letters(name) == letters(format));
+            plan.format = known.ok_or_else(|| self.refuse("format", unknown()))?.1;
+        }
+        if let Some(clock) = &keys.clock {
+            plan.clock = clock_text::clock(clock).map_err(|problem| self.refuse("clock", problem))?;
+        }
+        plan.clock.checked().map_err(|_| self.refuse("clock", "has times of 30 days at most"))?;
+        plan.clock.lag_ms = time("lag", &keys.lag)?.unwrap_or(plan.clock.lag_ms);
+        plan.clock.checked().map_err(|_| self.refuse("lag", "is at most 10s"))?;
+        let or_default = |rate: Option<f64>| rate.unwrap_or(Sprt::DEFAULT_ERROR_RATE);
+        let sprt = |keys: &SprtKeys| Sprt {
+            elo0: keys.elo0,
+            elo1: keys.elo1,
+            alpha: or_default(keys.alpha),
+            beta: or_default(keys.beta),
+        };
+        plan.sprt = keys.sprt.as_ref().map(sprt);
+        if plan.sprt.is_some() && keys.games.is_none() {
+            return Err(self.refuse("sprt", "needs games, the most that may be played, such as games = 20000"));
+        }
+        Ok(())
+    }
+
+    fn bot(&self, at: usize, bot: &BotKeys, start: &Position) -> Result<(Entrant, Option<Result<Program>>)> {
+        let refuse = |key: &str, problem: String| self.refuse(&format!("bot[{at}].{key}"), problem);
+        if [bot.level.is_some(), bot.command.is_some(), bot.remote].iter().filter(|&&given| given).count() != 1 {
+            return Err(refuse(
+                "name",
+                format!("{} needs exactly one of level, command and remote = true", quote(&bot.name)),
+            ));
+        }
+        let level = bot.level.map(Level::try_from).transpose().map_err(|error| refuse("level", error.to_string()))?;
+        let mut entrant = Entrant { name: bot.name.trim().into(), level, version: String::new() };
+        let protocol = match (&bot.protocol, &bot.command) {
+            (Some(_), None) => return Err(refuse("protocol", "is only for a bot with a command".into())),
+            (Some(name), _) => Protocol::named(name.trim())
+                .ok_or_else(|| refuse("protocol", format!("must be lines or contest, not {}", quote(name))))?,
+            (None, _) => Protocol::default(),
+        };
+        let Some(words) = &bot.command else { return Ok((entrant, None)) };
+        if !protocol.suits(start) {
+            return Err(refuse("protocol", "contest is only for two players on a grid without holes".into()));
+        }
+        // The server gets only a hash of the command: enough to notice a change, and nothing that it could run.
+        entrant.version =
+            String::from(Digest::of(&serde_json::json!([protocol.name(), words]).to_string()))[..12].into();
+        let cannot_run = |problem| refuse("command", format!("of {} cannot be run: {problem}", quote(&bot.name)));
+        Ok((entrant, Some(Program::find(words.clone(), protocol, self.folder()).map_err(cannot_run))))
+    }
+
+    /// Their lines, and their moves.
+    fn openings(&self, list: &Path) -> Result<(Vec<usize>, Vec<Vec<crate::Cell>>)> {
+        let text =
+            input::read_file(list).map_err(|error| self.refuse("openings", format!("cannot be used: {error:#}")))?;
+        match openings::parse(&text).map_err(|(line, problem)| at_line(list, line, problem))? {
+            openings if openings.is_empty() => Err(self.refuse("openings", "names a file that has none")),
+            openings => Ok(openings.into_iter().unzip()),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Choosing moves: the evaluation, the search, the solver and training.
+//!
+//! The `chain-reaction` crate re-exports the part that is promised to users. Hidden items are for the other crates of
+//! this workspace, and may change.
+
+mod analysis;
+mod clock;
+mod eval_cache;
+mod level;
+mod limits;
+mod net;
+mod review;
+mod root;
+mod score;
+mod searcher;
+mod solver;
+mod table;
+#[cfg(test)]
+mod tests;
+mod threats;
+#[doc(hidden)]
+pub mod train;
+mod tree;
+mod tuning;
+
+pub use analysis::{Analysis, Line};
+pub use limits::Limits;
+pub use searcher::Searcher;
+#[doc(hidden)]
+pub use {
+    level::max_nodes,
+    net::NetworkKind,
+    review::{MoveReview, Review},
+    searcher::{Control, Stop},
+    solver::Solver,
+    tuning::{OpponentModel, Tuning},
+};

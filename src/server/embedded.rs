@@ -1,0 +1,55 @@
+//! A server inside another command. It has the default of every flag, whatever variables are set for `serve`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use super::grpc::{self, Limits, Listener, Role};
+use super::keys::new_key;
+use super::listen::Listening;
+use super::logging::start_logging;
+use super::service::{Config, Service};
+use super::{ListenOptions, Location, LogFormat};
+use crate::api::{Connection, Credentials};
+
+pub(crate) const ANY_PORT: &str = "127.0.0.1:0";
+
+pub(crate) struct EmbeddedServer {
+    /// For this process, which may do anything.
+    pub connection: Connection,
+    /// For everybody else.
+    pub address: String,
+    /// The browser client, unless it is turned off.
+    pub page: Option<String>,
+    stop: CancellationToken,
+    serving: JoinHandle<Result<()>>,
+}
+
+impl EmbeddedServer {
+    pub async fn start(db: &Path, address: &str, listen: &ListenOptions) -> Result<Self> {
+        start_logging(tracing::Level::WARN, LogFormat::Text);
+        let (secret, own_key) = new_key("organiser".into(), Role::Organise);
+        let listening = listen.open(address, Limits::DEFAULT, Some(own_key)).await?;
+        let (page, Listening { listener: public, access, web }) = (listening.page(), listening);
+        // This process comes in by a port of its own, where no certificate has to be trusted.
+        let own = Listener { socket: TcpListener::bind(ANY_PORT).await?, tls: None };
+        let (store, _) = Location::parse(Some(db))?.open_unshared()?;
+        let address = format!("{}{}", if public.tls.is_some() { "https://" } else { "" }, public.socket.local_addr()?);
+        let (own_address, stop) = (own.socket.local_addr()?.to_string(), CancellationToken::new());
+        let service = Service::start(store, Config { is_shared: listen.is_shared(), ..Config::DEFAULT })?;
+        let serving =
+            tokio::spawn(grpc::serve(vec![public, own], access, web, service, stop.clone().cancelled_owned()));
+        let connection = Connection::open(&own_address, &Credentials { api_key: Some(secret), tls_ca: None }).await?;
+        Ok(Self { connection, address, page, stop, serving })
+    }
+
+    /// Stops it, and with it the clocks of its games.
+    pub async fn stop(self) -> Result<()> {
+        drop(self.connection);
+        self.stop.cancel();
+        self.serving.await?
+    }
+}

@@ -1,0 +1,127 @@
+//! Creating games, safely against retries.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use super::cache::{Loaded, Slot};
+use super::log::{milliseconds, state_after};
+use super::{Error, Lane, Result, Service, now_ms, replay_on};
+use crate::engine::Step;
+use crate::game::{
+    Caller, Controller, Credentials, Game, GameState, InvalidField, Labels, Plan, Secret, Setup, TOURNAMENT_LABEL,
+    TournamentId,
+};
+use crate::server::metrics::METRICS;
+use crate::server::store::NewGame;
+
+/// The caller's request id, or a secret that nobody will send again.
+pub(super) fn secret_for(request_id: Option<Secret>) -> Secret {
+    request_id.unwrap_or_else(|| Secret(uuid::Uuid::new_v4().into_bytes()))
+}
+
+/// What an imported game's `tournament` label becomes, if that tournament is on this server.
+const SOURCE_TOURNAMENT_LABEL: &str = "source_tournament";
+
+impl Service {
+    async fn names_a_tournament(&self, labels: &Labels) -> Result<bool> {
+        let Some(id) = labels.get(TOURNAMENT_LABEL).and_then(|id| TournamentId::parse(id)) else { return Ok(false) };
+        Ok(self.store.has_tournament(id).await?)
+    }
+
+    /// Only a tournament's own games may be labelled with its id.
+    pub async fn check_tournament_label(&self, labels: &Labels) -> Result<()> {
+        if self.names_a_tournament(labels).await? {
+            let problem =
+                "has \"tournament\" with the id of a tournament, which only its own games may have: use another key";
+            return Err(InvalidField::new("labels", problem).into());
+        }
+        Ok(())
+    }
+
+    /// A copy of a tournament's game says where it came from, and does not pass for the game itself.
+    pub async fn relabel_copy(&self, labels: &mut Labels) -> Result<()> {
+        if self.names_a_tournament(labels).await?
+            && let Some(id) = labels.remove(TOURNAMENT_LABEL)
+        {
+            labels.insert(SOURCE_TOURNAMENT_LABEL.into(), id);
+        }
+        Ok(())
+    }
+
+    /// Creates a game with `steps` already played, or gives a retry its first answer.
+    pub async fn create_game(
+        self: &Arc<Self>,
+        caller: Caller,
+        plan: Plan,
+        steps: Vec<Step>,
+        request_id: Option<Secret>,
+    ) -> Result<(GameState, Credentials)> {
+        let secret = secret_for(request_id);
+        let admission = if steps.is_empty() { Lane::Creations } else { Lane::Imports }.admit(&caller).await?;
+        self.exclusively(self.cache.slot(&secret.game_id()), move |service, slot| async move {
+            let _admission = admission;
+            // Look first, so that a retry is answered even while the store takes no writes.
+            if request_id.is_some() && (service.is_replica() || !slot.is_loaded()) {
+                service.catch_up_with_store(&slot).await?;
+            }
+            if !slot.is_loaded() {
+                // An engine seat would answer for any position, as a suggestion does.
+                if plan.seats.iter().any(|seat| matches!(seat.controller, Controller::Engine(_))) {
+                    service.check_analysis_allowed().await?;
+                }
+                match service.insert(&slot, caller.clone(), secret, plan.clone(), steps.clone()).await? {
+                    Some(created) => return Ok(created),
+                    None => service.reload(&slot).await?,
+                }
+            }
+            let same =
+                slot.read(|key, game| game.was_created_from(&plan, &steps).then(|| (key, game.state().setup.salt)));
+            let (key, salt) = same?.ok_or(Error::RequestIdReused)?;
+            Ok((state_after(&caller, &slot, key, steps.len()).await?, plan.credentials(secret, salt)))
+        })
+        .await
+    }
+
+    /// `None` if the store has this game already.
+    async fn insert(
+        self: &Arc<Self>,
+        slot: &Arc<Slot>,
+        creator: Caller,
+        secret: Secret,
+        plan: Plan,
+        steps: Vec<Step>,
+    ) -> Result<Option<(GameState, Credentials)>> {
+        let salt = uuid::Uuid::new_v4().as_u64_pair().1;
+        let credentials = plan.credentials(secret, salt);
+        let codes = plan.start.players().zip(&credentials.join_codes);
+        let join_codes = codes.filter_map(|(player, code)| Some((player, code.as_ref()?.digest()))).collect();
+        let (id, board) = (slot.id.clone(), plan.start.board().clone());
+        let clock_ms = if plan.clock.is_some() { self.clock_ms().await? } else { 0 };
+        let began = Instant::now();
+        let setup =
+            Setup { clock_ms, creator: creator.clone(), ..Setup::new(plan, &credentials, salt, steps.len(), now_ms()) };
+        let game = match steps.is_empty() {
+            true => Game::create(id, setup, &[]),
+            false => replay_on(&board, &creator, move |_| Game::create(id, setup, &steps)).await?,
+        };
+        let mut game = game?;
+
+        let state = game.state().clone();
+        let _engine_time = self.admit_engine_seats(&state)?;
+        let reservation = if state.position.winner().is_none() { Some(self.admit_game(&creator).await?) } else { None };
+        let (id, setup, log) = (slot.id.clone(), state.setup.clone(), game.log().to_vec());
+        let key = self.store.create(NewGame { id, setup, header: (&state).into(), log, join_codes }).await;
+        let key = key.map_err(Error::from).inspect_err(|error| self.damaged.suspect_store(error))?;
+        Ok(key.map(|key| {
+            METRICS.games_created.inc();
+            if let Some(reservation) = reservation {
+                reservation.keep();
+            }
+            slot.was_changed_here.store(true, Ordering::Relaxed);
+            game.credit_turn(clock_ms, milliseconds(began.elapsed()));
+            self.publish(slot, |content| *content = Some(Loaded { key, game }));
+            (state, credentials)
+        }))
+    }
+}
