@@ -2,21 +2,15 @@
 
 import sys
 
-from chainreaction import Cell, Client, Position, Seat, Turn
+from chainreaction import Cell, Client, Seat, Turn
 
 
-def orbs_of(player: int, position: Position) -> int:
-    rows = zip(position.orbs, position.owners, strict=True)
-    return sum(orbs for row in rows for orbs, owner in zip(*row, strict=True) if owner == player)
-
-
-def greedy(client: Client, turn: Turn) -> Cell:
-    children = client.list_children(turn.position)
-    return max(children, key=lambda cell: orbs_of(turn.player, children[cell]))
+def greedy(turn: Turn) -> Cell:
+    return max(turn.legal_moves, key=lambda cell: turn.state.after(cell).orb_count(turn.player))
 
 
 if __name__ == "__main__":
     with Client(*sys.argv[1:2]) as client:
         game = client.new_game(preset="contest", seats=[Seat(name="greedy"), Seat(level=1)])
-        game.play(lambda turn: greedy(client, turn))
+        game.play(greedy)
         print(game.position)

@@ -1,16 +1,21 @@
-"""Learns from wins and losses alone to beat the random bot on 5x5: learner.py [ADDRESS]
+"""Learns from wins and losses alone to beat the random bot on 5x5, and enters a tournament: learner.py [ADDRESS]
 
 The policy is a table with a weight for each pair of what a square holds and what a neighbour holds. A move's score is
-the sum over its four neighbours, and REINFORCE trains the table. Needs `chainreaction[env]`.
+the sum over its four neighbours, and REINFORCE trains the table. It needs the `env` extra. With no address,
+the tournament is on a server of its own.
 """
 
+import secrets
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chainreaction import Client, Turn, local_server
 from chainreaction.env import SelfPlayVectorEnv
+from chainreaction.tournaments import Entrant
 
 GAMES = 256
 ROUNDS = 80
@@ -59,17 +64,37 @@ def play_round(envs: SelfPlayVectorEnv, weights: Floats, rng: np.random.Generato
     return float(won.mean()), gradient / GAMES
 
 
-def main() -> None:
+def train() -> Floats:
     rng = np.random.default_rng(1)
     weights, squared_gradients = np.zeros(KINDS**2), np.full(KINDS**2, 1e-6)
-    with closing(SelfPlayVectorEnv(*sys.argv[1:2], num_envs=GAMES, rows=5, cols=5)) as envs:
+    with closing(SelfPlayVectorEnv(num_envs=GAMES, rows=5, cols=5)) as envs:
         envs.action_space.seed(2)
         for number in range(1, ROUNDS + 1):
             share, gradient = play_round(envs, weights, rng)
             squared_gradients += gradient**2
             weights += LEARNING_RATE * gradient / np.sqrt(squared_gradients)  # AdaGrad, as most pairs are rare.
             print(f"round {number}: won {share:.0%} of {GAMES} games against the random bot")
+    return weights
+
+
+def policy(weights: Floats, turn: Turn) -> tuple[int, int]:
+    seen = turn.state.observation()
+    scores = weights[features(seen["observation"][None])[0]].sum(-1)
+    return divmod(int(np.where(seen["action_mask"], scores, -np.inf).argmax()), turn.position.board.cols)
+
+
+def enter_tournament(client: Client, weights: Floats) -> None:
+    name = f"learner-{secrets.token_hex(2)}"  # A name can be registered only once.
+    token = client.register_bot(name)
+    rivals = [Entrant(f"level-{level}", level=level) for level in (1, 2)]
+    cup = client.create_tournament("first outing", [name, *rivals], board="5x5", games=10)
+    cup.start()
+    client.run_bot(token, partial(policy, weights), until=cup)
+    for row in cup.wait().rows:
+        print(f"{row.rank}. {row.name} won {row.wins}")
 
 
 if __name__ == "__main__":
-    main()
+    trained = train()
+    with nullcontext(sys.argv[1]) if sys.argv[1:] else local_server() as address, Client(address) as client:
+        enter_tournament(client, trained)

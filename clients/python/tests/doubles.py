@@ -1,5 +1,7 @@
 """Servers that a test can make misbehave."""
 
+import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -80,6 +82,26 @@ def every_other(tamper):
         return tamper(answer, context) if len(seen) % 2 else answer
 
     return sometimes
+
+
+def after(count, tamper):
+    """Lets the first `count` answers of each call through, and tampers with the rest."""
+    seen = Counter()
+
+    def later(answer, context):
+        seen[context] += 1
+        return tamper(answer, context) if seen[context] > count else answer
+
+    return later
+
+
+def eventually(condition):
+    """Returns the condition's first true value."""
+    give_up = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < give_up
+        time.sleep(0.01)
+    return value
 
 
 def first_legal_move(turn):

@@ -1,11 +1,15 @@
 import asyncio
 
 import pytest
+from doubles import after, refuse
+from grpc import StatusCode
 
-from chainreaction import aio, errors
+from chainreaction import Client, aio, errors
+from chainreaction.v1.analysis_service_pb2 import ReviewGameResponse
 
 MIDDLEGAME = "4x4 1A2B../.3A1B./2B..1A/..1B1A"
 THROWN_AWAY = "chain-reaction record 1\nstart 2x5\n0,1 0,0\nresign A"
+CUT = refuse(StatusCode.UNAVAILABLE)
 
 
 def test_a_search_gives_its_best_lines(client):
@@ -47,3 +51,33 @@ def test_bad_options_are_named(client):
         next(client.analyze("3x3", depth=101))
     with pytest.raises(errors.InvalidRecordError):
         next(client.review("0,0"))
+
+
+def test_analysis_gives_up_when_restarts_get_no_deeper(relay):
+    relay.tamper["StreamAnalysis"] = after(2, CUT)
+    with Client(relay.address, timeout=1) as client:
+        results = client.analyze(MIDDLEGAME, depth=4)
+        assert [next(results).depth, next(results).depth] == [1, 2]
+        with pytest.raises(errors.UnavailableError, match=r"was cut.*nothing new.*proxy"):
+            next(results)
+
+
+def test_a_review_that_is_cut_carries_on_from_its_last_move(relay, relayed, finished_game):
+    relay.tamper["ReviewGame"] = after(1, CUT)
+    assert list(relayed.review(finished_game.export(), nodes=100)) == list(finished_game.review(nodes=100))
+
+
+def test_a_review_gives_up_when_restarts_only_repeat_moves(relay, finished_game):
+    def first_move_again(answer, context):
+        return cut(answer, context) and ReviewGameResponse(ply=1).SerializeToString()
+
+    async def main():
+        async with aio.Client(relay.address, timeout=1) as client:
+            async for move in client.review(finished_game.export(), nodes=100):
+                plies.append(move.ply)
+
+    cut, plies = after(1, CUT), []
+    relay.tamper["ReviewGame"] = first_move_again
+    with pytest.raises(errors.UnavailableError, match="nothing new"):
+        asyncio.run(main())
+    assert plies == [1]

@@ -99,3 +99,21 @@ def test_positions_that_cannot_be_packed(client):
             PositionBatch.from_positions(positions)
     with pytest.raises(ValueError, match="1 to 15 orbs"):
         PositionBatch.from_positions([replace(grid, orbs=((17, 0), (0, 0)), owners=((1, 0), (0, 0)))])
+
+
+@each_board
+def test_batches_join_and_unpack(client, board):
+    game, rng = client.new_game(**board), random.Random(2)
+    positions = [game.position]
+    while not game.winner:
+        positions.append(game.move(rng.choice(game.legal_moves())).position)
+    halves = PositionBatch.from_positions(positions[:2]), PositionBatch.from_positions(positions[2:])
+    unpacked = PositionBatch.concatenate(halves).to_positions()
+
+    def essentials(position):
+        return replace(position, out=set(position.out), places=())
+
+    assert list(map(essentials, unpacked)) == list(map(essentials, positions))
+    assert [client.describe_position(position).position for position in unpacked] == unpacked
+    with pytest.raises(ValueError, match="same board"):
+        PositionBatch.concatenate([halves[0], PositionBatch.from_positions([client.new_game().position])])

@@ -34,3 +34,11 @@ def test_a_bot_that_overruns_loses_on_time(client):
 def test_a_bad_clock_is_refused(client, clock):
     with pytest.raises(errors.InvalidFieldError, match="clock"):
         client.new_game(clock=clock)
+
+
+def test_a_turn_has_the_increment_and_the_last_move(client):
+    game = client.new_game(players=3, clock=Clock(initial=60, increment=1.5))
+    assert (game.wait_for_turn().increment, game.wait_for_turn().last_move) == (1.5, None)
+    game.move((2, 3))
+    game.resign(2)
+    assert game.wait_for_turn().last_move == client.get_game(game.id).state.last_move == (2, 3)

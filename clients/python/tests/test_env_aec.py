@@ -73,7 +73,7 @@ def test_an_illegal_action_changes_nothing(make, action, error):
         ({"holes": [(0, 1)]}, errors.InvalidBoardError),
         ({"players": 17}, errors.InvalidPlayersError),
         ({"players": 0}, errors.InvalidPlayersError),
-        ({"render_mode": "rgb_array"}, ValueError),
+        ({"render_mode": "film"}, ValueError),
     ],
 )
 def test_bad_options(make, options, error):

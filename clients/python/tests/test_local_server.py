@@ -9,7 +9,7 @@ from chainreaction import Client, errors, local_server
 def test_it_finds_the_server_on_path_and_stops_it(binary, monkeypatch, tmp_path):
     (tmp_path / "chain-reaction").symlink_to(Path(binary).resolve())
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    with local_server() as address, Client(address) as client:
+    with local_server(binary="chain-reaction") as address, Client(address) as client:
         assert list(client.list_games()) == []
     with Client(address) as client, pytest.raises(errors.NoServerError):
         client.new_game()

@@ -1,8 +1,10 @@
+import random
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from boards import each_board
 
 from chainreaction import errors
 from chainreaction.v1.game_service_pb2 import SuggestMoveRequest
@@ -70,6 +72,7 @@ def test_a_position_prints_as_a_board(client):
     game = client.new_game(rows=4, cols=4, topology="hex", holes=[(0, 0)])
     game.move((1, 2))
     assert str(game.position).splitlines() == [
+        "4x4 hex #.../..1A./..../.... players=2 turn=B",
         "     0   1   2   3",
         " 0   #   .   .   .",
         " 1     .   .  1A   .",
@@ -77,6 +80,20 @@ def test_a_position_prints_as_a_board(client):
         " 3     .   .   .   .",
         "B to move",
     ]
+
+
+@each_board
+def test_what_a_position_prints_can_be_pasted_back(client, board):
+    game, rng = client.new_game(**board), random.Random(1)
+    while True:
+        position = game.position
+        assert position.notation == client.describe_position(position).notation
+        logged = f"INFO:root:on 9x6 I saw {position}\nTraceback".replace("\n", "\r\n  ")
+        for text in (f"\n{position}\r\n", logged, repr(position.notation), f"State({position.notation!r})"):
+            assert client.describe_position(text).position == position
+        if game.winner:
+            break
+        game.move(rng.choice(game.legal_moves()))
 
 
 def test_a_position_draws_itself_in_a_notebook(client):

@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from chainreaction import errors
 
 ROOT = Path(__file__).parents[3]
@@ -18,9 +16,8 @@ def blocks(readme, language, address):
     return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("readme", ["README.md", "clients/python/README.md"])
-def test_the_python_examples(address, readme):
-    examples = blocks(readme, "python", address)
+def test_the_clients_python_examples(address):
+    examples = blocks("docs/python-client.md", "python", address)
     printed = [subprocess.check_output([sys.executable, "-c", example], text=True) for example in examples]
     assert all(printed)
     assert re.search(r"^[AB] has won$", printed[0], re.MULTILINE)

@@ -1,5 +1,6 @@
 """What the client does when answers are lost, late or refused."""
 
+import asyncio
 import socket
 import threading
 import uuid
@@ -8,7 +9,8 @@ import pytest
 from doubles import every_other, refuse
 from grpc import StatusCode
 
-from chainreaction import Client, Seat, errors
+from chainreaction import Client, Seat, _connection, aio, errors
+from chainreaction.tournaments import Entrant
 
 LOST = refuse(StatusCode.UNAVAILABLE)
 
@@ -68,3 +70,63 @@ def test_no_server_is_reported_without_waiting_for_the_timeout():
             client.new_game()
     assert address in str(raised.value)
     assert "chain-reaction serve" in str(raised.value)
+
+
+@pytest.fixture
+def no_grace(monkeypatch):
+    """Any call counts as having outlasted the wait for a first contact."""
+    monkeypatch.setattr(_connection, "_FIRST_CONTACT_SECONDS", 0)
+
+
+@pytest.mark.usefixtures("no_grace")
+def test_a_first_call_that_is_cut_is_retried(relay, relayed):
+    relay.tamper["SuggestMove"] = every_other(LOST)
+    assert relayed.suggest_move("2x2", depth=1).depth == 1
+
+
+def test_a_first_call_that_is_always_cut_says_so(relay):
+    async def main():
+        async with aio.Client(relay.address, timeout=1) as client:
+            await client.new_game()
+
+    relay.tamper["NewGame"] = LOST
+    with pytest.raises(errors.UnavailableError, match=r"was cut.*refused by the relay.*proxy") as raised:
+        asyncio.run(main())
+    assert not isinstance(raised.value, errors.NoServerError)
+
+
+@pytest.mark.parametrize("call", [Client.new_game, lambda client: next(client.analyze("2x2"))], ids=["call", "stream"])
+def test_a_server_that_dies_under_the_first_call_was_there(call):
+    def die_in_mid_call(listener):
+        with listener, listener.accept()[0] as peer:
+            peer.sendall(b"\0\0\0\4\0\0\0\0\0")  # An empty SETTINGS frame completes the HTTP/2 handshake.
+            heard = b""
+            while b"chainreaction" not in heard and (more := peer.recv(4096)):
+                heard += more
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    address = f"127.0.0.1:{listener.getsockname()[1]}"
+    threading.Thread(target=die_in_mid_call, args=(listener,), daemon=True).start()
+    with Client(address, timeout=1) as client, pytest.raises(errors.UnavailableError) as raised:
+        call(client)
+    assert not isinstance(raised.value, errors.NoServerError)
+
+
+def test_streams_that_are_always_cut_give_up_at_the_timeout(relay, client, finished_game):
+    cup = client.create_tournament("cup", [Entrant("a", level=1), Entrant("b", level=1)], board="2x2")
+    relay.tamper = {"StreamEvents": LOST, "StreamTournament": LOST}
+    with Client(relay.address, timeout=1) as impatient:
+        game, same_cup = impatient.get_game(finished_game.id), impatient.get_tournament(cup.id)
+        cup.start()
+        for follow in (lambda: next(game.events()), same_cup.wait):
+            with pytest.raises(errors.UnavailableError, match=r"was cut.*proxy"):
+                follow()
+    assert max(relay.calls.count(method) for method in relay.tamper) < 10
+
+
+def test_a_stream_begins_no_wait_that_would_outlast_the_timeout(relay, relayed, finished_game):
+    limited = refuse(StatusCode.RESOURCE_EXHAUSTED, "RATE_LIMITED", retry_after_ms="3600000")
+    relay.tamper = {"StreamEvents": limited, "StreamAnalysis": limited}
+    for stream in (relayed.get_game(finished_game.id).events(), relayed.analyze("2x2", depth=1)):
+        with pytest.raises(errors.RateLimitedError):
+            next(stream)

@@ -48,7 +48,7 @@ def test_a_bot_thinks_about_all_its_games_at_once(client, name):
     standings = cup.wait()
 
     assert [(row.games, row.forfeits) for row in standings.rows] == [(4, 0), (4, 0)]
-    assert all(0 < seconds <= 3600 for seconds in times)
+    assert 1800 < min(times) < max(times) <= 3600
     finished = {event.game for event in cup.events() if isinstance(event, tournaments.GameFinished)}
     assert finished == set(cup.games())
     assert [(pairing.bots, sum(pairing.points)) for pairing in cup.pairings()] == [((name, "house"), 4)]

@@ -11,6 +11,7 @@ from chainreaction._analysis import ReviewedMove, Suggestion
 from chainreaction._connection import Connection
 from chainreaction._flavours import operation, streaming
 from chainreaction._game import GameBase
+from chainreaction._in_process import State
 from chainreaction._position import Cell, Position, Topology
 from chainreaction._target import FilePath, Target
 from chainreaction._transport import Transport
@@ -59,7 +60,7 @@ class ClientBase(Generic[G]):
         topology: Topology | None = None,
         holes: Iterable[tuple[int, int]] = (),
         preset: str | None = None,
-        start: Position | str | None = None,
+        start: State | Position | str | None = None,
         players: int | None = None,
         seats: Iterable[Seat] = (),
         labels: Mapping[str, str] | None = None,
@@ -73,11 +74,12 @@ class ClientBase(Generic[G]):
         """
         board = _encode.board(rows, cols, topology, holes)
         has_board = rows is not None or cols is not None or board.ByteSize() > 0
+        given = {} if start is None else _encode.subject(start)
         request = pb.NewGameRequest(
             board=board if has_board else None,
             preset=preset,
-            start=None if start is None or isinstance(start, str) else _encode.position(start),
-            notation=start if isinstance(start, str) else None,
+            start=given.get("position"),
+            notation=given.get("notation"),
             players=players,
             seats=map(_encode.seat, seats),
             labels=labels,
@@ -126,14 +128,14 @@ class ClientBase(Generic[G]):
             request.page_token = page.next_page_token
 
     @operation
-    async def describe_position(self, position: Position | str) -> Description:
+    async def describe_position(self, position: State | Position | str) -> Description:
         """Checks a position or a notation, and returns both with the legal moves and the critical masses."""
         request = engine_pb.DescribePositionRequest(**_encode.subject(position))
         return _decode.description(await self._connection.call(request, engine_pb.DescribePositionResponse))
 
     @operation
     async def apply_move(
-        self, position: Position | str, cell: tuple[int, int], *, wave_effects: bool = False
+        self, position: State | Position | str, cell: tuple[int, int], *, wave_effects: bool = False
     ) -> MoveResult:
         """Plays a move in a position or a notation. Nothing is stored."""
         subject = _encode.subject(position)
@@ -141,7 +143,7 @@ class ClientBase(Generic[G]):
         return _decode.move_result(await self._connection.call(request, engine_pb.ApplyMoveResponse))
 
     @operation
-    async def list_children(self, position: Position | str) -> dict[Cell, Position]:
+    async def list_children(self, position: State | Position | str) -> dict[Cell, Position]:
         """Maps each legal move, in row-major order, to the position that it leads to. Nothing is stored."""
         request = engine_pb.ListChildrenRequest(**_encode.subject(position))
         children: dict[Cell, Position] = {}
@@ -164,7 +166,9 @@ class ClientBase(Generic[G]):
         return await apply_moves(self._connection, positions, moves)
 
     @operation
-    async def suggest_move(self, position: Position | str, **options: "Unpack[_search.SearchOptions]") -> Suggestion:
+    async def suggest_move(
+        self, position: State | Position | str, **options: "Unpack[_search.SearchOptions]"
+    ) -> Suggestion:
         """Searches until the first of `think_time`, `depth` and `nodes` is reached, or for 0.5 s without any.
 
         Instead of `think_time`, give the mover's `time_left` and `increment`; instead of all limits, a `level` from 1
@@ -177,7 +181,7 @@ class ClientBase(Generic[G]):
 
     @streaming
     async def analyze(
-        self, position: Position | str, **options: "Unpack[_search.SearchOptions]"
+        self, position: State | Position | str, **options: "Unpack[_search.SearchOptions]"
     ) -> AsyncGenerator[Suggestion, None]:
         """Like `suggest_move`, but yields each depth as it is finished, and last the answer."""
         request = _search.search_request(_encode.subject(position), **options)

@@ -7,6 +7,7 @@ from typing import Any
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from chainreaction import events
+from chainreaction._analysis import Line, ReviewedMove, Suggestion
 from chainreaction._position import Board, Cell, Grid, Position, Topology
 from chainreaction._values import (
     Clock,
@@ -21,7 +22,14 @@ from chainreaction._values import (
     Status,
     Wave,
 )
-from chainreaction.v1 import engine_service_pb2, event_pb2, game_pb2, position_pb2
+from chainreaction.v1 import (
+    analysis_service_pb2,
+    engine_service_pb2,
+    event_pb2,
+    game_pb2,
+    game_service_pb2,
+    position_pb2,
+)
 
 _TOPOLOGIES: Mapping[int, Topology] = {
     position_pb2.TOPOLOGY_UNSPECIFIED: "grid",
@@ -58,6 +66,7 @@ def game_state(message: game_pb2.Game) -> GameState:
         clock=clock(message.clock) if message.HasField("clock") else None,
         time_left=_seconds(message.time_left_ms),
         unlisted=message.unlisted,
+        last_move=cell(message.last_move) if message.HasField("last_move") else None,
     )
 
 
@@ -88,7 +97,39 @@ def move_result(message: engine_service_pb2.ApplyMoveResponse) -> MoveResult:
 
 
 def children(message: engine_service_pb2.ListChildrenResponse) -> dict[Cell, Position]:
-    return {cell(child.cell): _position(child.position) for child in message.children}
+    return {cell(child.cell): position(child.position) for child in message.children}
+
+
+def suggestion(message: game_service_pb2.SuggestMoveResponse) -> Suggestion:
+    return Suggestion(
+        cell=cell(message.cell),
+        player=message.player,
+        lines=tuple(map(_line, message.lines)),
+        depth=message.depth,
+        nodes=message.nodes,
+        think_time=message.time_ms / 1000,
+        interrupted=message.interrupted,
+    )
+
+
+def reviewed_move(message: analysis_service_pb2.ReviewGameResponse) -> ReviewedMove:
+    return ReviewedMove(
+        ply=message.ply,
+        player=message.player,
+        played=_line(message.played),
+        better=_line(message.better) if message.HasField("better") else None,
+        blunder=message.blunder,
+    )
+
+
+def _line(message: game_service_pb2.Line) -> Line:
+    return Line(
+        cell=cell(message.cell),
+        win_probability=message.win_probability,
+        moves=tuple(map(cell, message.moves)),
+        wins_in=message.wins_in or None,
+        loses_in=message.loses_in or None,
+    )
 
 
 def out_reason(value: int) -> OutReason | None:
@@ -106,7 +147,7 @@ def event(message: event_pb2.Event, cols: int) -> events.Event | None:
     match message.WhichOneof("kind"):
         case "game_started":
             started = message.game_started
-            return events.GameStarted(**stamp, position=_position(started.position), seats=_seats(started.seats))
+            return events.GameStarted(**stamp, position=position(started.position), seats=_seats(started.seats))
         case "seat_taken":
             return events.SeatTaken(**stamp, player=message.seat_taken.player, name=message.seat_taken.name)
         case "move_played":
@@ -123,8 +164,8 @@ def event(message: event_pb2.Event, cols: int) -> events.Event | None:
         case "player_out":
             out = message.player_out
             reason = _OUT_REASONS.get(out.reason, "unknown")
-            position = _optional_position(out)
-            return events.PlayerOut(**stamp, player=out.player, place=out.place, reason=reason, position=position)
+            after = _optional_position(out)
+            return events.PlayerOut(**stamp, player=out.player, place=out.place, reason=reason, position=after)
         case "game_ended":
             return events.GameEnded(**stamp, winner=message.game_ended.winner)
         case _:
@@ -146,17 +187,17 @@ def _described_position(
     message: game_pb2.Game | engine_service_pb2.DescribePositionResponse | engine_service_pb2.ApplyMoveResponse,
 ) -> dict[str, Any]:
     return {
-        "position": _position(message.position),
+        "position": position(message.position),
         "notation": message.notation,
         "legal_moves": _cells(message.legal_moves, message.position.board.cols),
     }
 
 
 def _optional_position(message: event_pb2.MovePlayed | event_pb2.PlayerOut) -> Position | None:
-    return _position(message.position) if message.HasField("position") else None
+    return position(message.position) if message.HasField("position") else None
 
 
-def _position(message: position_pb2.Position) -> Position:
+def position(message: position_pb2.Position) -> Position:
     return Position(
         board=_board(message.board),
         players=message.players,

@@ -45,7 +45,7 @@ def pairing(message: pb.Pairing) -> values.Pairing:
 
 def game(message: pb.TournamentGame) -> values.TournamentGame:
     return values.TournamentGame(
-        **_fields(message, "number", "game_id", "round", "pairing", "plies"),
+        **_fields(message, "number", "game_id", "round", "pairing", "plies", "aborted"),
         bots=tuple(message.bots),
         places=tuple(message.places),
         out_reasons=tuple(map(_decode.out_reason, message.out_reasons)),
@@ -56,7 +56,7 @@ def standings(message: GetStandingsResponse) -> values.Standings:
     return values.Standings(
         rows=tuple(map(_standing, message.standings)),
         progress=progress(message.progress),
-        sprt=_sprt(message.sprt) if message.HasField("sprt") else None,
+        sprt=sprt_result(message.sprt) if message.HasField("sprt") else None,
     )
 
 
@@ -77,6 +77,8 @@ def event(message: pb.TournamentEvent) -> values.TournamentEvent | None:
             return values.GameStarted(**stamp, game=game(message.game_started))
         case "game_finished":
             return values.GameFinished(**stamp, game=game(message.game_finished))
+        case "game_aborted":
+            return values.GameAborted(**stamp, game=game(message.game_aborted))
         case "sprt_concluded":
             return values.SprtConcluded(**stamp, verdict=_VERDICTS.get(message.sprt_concluded, "unknown"))
         case _:
@@ -93,7 +95,7 @@ def _standing(message: pb.Standing) -> values.Standing:
     )
 
 
-def _sprt(message: pb.SprtResult) -> values.SprtResult:
+def sprt_result(message: pb.SprtResult) -> values.SprtResult:
     return values.SprtResult(
         **_fields(message, "llr", "lower_bound", "upper_bound"),
         pairs=tuple(message.pairs),

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from chainreaction._position import Board, Grid, Position
+from chainreaction._in_process import State
+from chainreaction._position import Board, Grid, Position, notation_in
 from chainreaction._values import Clock, Seat
 from chainreaction.errors import InvalidCellError, InvalidFieldError, InvalidPositionError
 from chainreaction.tournaments import Entrant, Sprt
@@ -59,9 +60,15 @@ def position(value: Position) -> position_pb2.Position:
     )
 
 
-def subject(value: Position | str) -> dict[str, Any]:
+def subject(value: State | Position | str) -> dict[str, Any]:
     """The field of a request that takes a position in either form."""
-    return {"notation": value} if isinstance(value, str) else {"position": position(value)}
+    if isinstance(value, Position):
+        return {"position": position(value)}
+    if isinstance(value, State):
+        return {"notation": value.notation}
+    if not isinstance(value, str):
+        raise TypeError(f"a position is a State, a Position, or notation such as '9x6', not {value!r}")
+    return {"notation": notation_in(value)}
 
 
 def level(value: int | None) -> int | None:
@@ -85,6 +92,8 @@ def milliseconds(field: str, seconds: float) -> int:
 def clock(value: Clock | None) -> game_pb2.Clock | None:
     if value is None:
         return None
+    if not isinstance(value, Clock):
+        raise TypeError(f"a clock is a Clock, such as Clock(initial=60, increment=1), not {value!r}")
     # On the wire an empty clock means none, which would pass in silence.
     if not (value.initial or value.per_move):
         raise InvalidFieldError("a clock needs initial or per_move", {"field": "clock"})
@@ -105,6 +114,8 @@ def entrant(value: Entrant) -> tournament_pb2.Entrant:
 
 
 def sprt(value: Sprt) -> tournament_pb2.Sprt:
+    if not isinstance(value, Sprt):
+        raise TypeError(f"sprt is an Sprt, such as Sprt(elo0=0, elo1=50), not {value!r}")
     return tournament_pb2.Sprt(elo0=value.elo0, elo1=value.elo1, alpha=value.alpha, beta=value.beta)
 
 

@@ -32,6 +32,8 @@ def turn_of(state: GameState, player: int) -> Turn:
         position=state.position,
         legal_moves=state.legal_moves,
         time_left=state.time_left[player - 1] if state.time_left else None,
+        increment=state.clock.increment if state.clock else 0,
+        last_move=state.last_move,
     )
 
 

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from chainreaction import _decode, _encode
-from chainreaction._analysis import Line, ReviewedMove, Suggestion
+from chainreaction._analysis import ReviewedMove, Suggestion
 from chainreaction._connection import Connection
 from chainreaction.v1 import analysis_service_pb2 as analysis_pb
 from chainreaction.v1 import game_service_pb2 as pb
@@ -56,6 +56,10 @@ def search_request(subject: dict[str, Any], **options: "Unpack[SearchOptions]") 
     return request
 
 
+def review_request(subject: dict[str, Any], nodes: int | None) -> analysis_pb.ReviewGameRequest:
+    return analysis_pb.ReviewGameRequest(**subject, nodes=_positive("nodes", nodes))
+
+
 def _positive(name: str, value: int | None) -> int | None:
     # On the wire 0 means left out, which would pass in silence.
     if value is not None and value < 1:
@@ -67,52 +71,30 @@ async def suggest_move(connection: Connection, request: pb.SuggestMoveRequest) -
     # The server cuts a search short to meet the deadline, which would weaken it and change its move.
     open_ended = request.level or request.depth or request.nodes or request.HasField("clock")
     seconds = request.time_ms / 1000 or (_LONGEST_SEARCH_SECONDS if open_ended else _DEFAULT_SEARCH_SECONDS)
-    return _suggestion(await connection.call(request, pb.SuggestMoveResponse, extra_seconds=seconds))
+    return _decode.suggestion(await connection.call(request, pb.SuggestMoveResponse, extra_seconds=seconds))
 
 
 async def analyze(connection: Connection, search: pb.SuggestMoveRequest) -> AsyncGenerator[Suggestion, None]:
+    def is_new(message: analysis_pb.StreamAnalysisResponse) -> bool:
+        return message.done or message.result.depth > deepest
+
     request, deepest = analysis_pb.StreamAnalysisRequest(search=search), 0
-    async with aclosing(connection.restarting(request, analysis_pb.StreamAnalysisResponse)) as messages:
+    async with aclosing(connection.restarting(request, analysis_pb.StreamAnalysisResponse, is_new)) as messages:
         async for message in messages:
-            if message.done or message.result.depth > deepest:
-                deepest = message.result.depth
-                yield _suggestion(message.result)
+            deepest = message.result.depth
+            yield _decode.suggestion(message.result)
+            if message.done:
+                return  # A cut after the answer must not start the search again.
 
 
 async def review(
     connection: Connection, subject: dict[str, Any], nodes: int | None
 ) -> AsyncGenerator[ReviewedMove, None]:
-    request, last_ply = analysis_pb.ReviewGameRequest(**subject, nodes=_positive("nodes", nodes)), 0
-    async with aclosing(connection.restarting(request, analysis_pb.ReviewGameResponse)) as messages:
+    def is_new(message: analysis_pb.ReviewGameResponse) -> bool:
+        return message.ply > request.after_ply
+
+    request = review_request(subject, nodes)
+    async with aclosing(connection.restarting(request, analysis_pb.ReviewGameResponse, is_new)) as messages:
         async for message in messages:
-            if message.ply > last_ply:
-                last_ply = message.ply
-                yield ReviewedMove(
-                    ply=message.ply,
-                    player=message.player,
-                    played=_line(message.played),
-                    better=_line(message.better) if message.HasField("better") else None,
-                    blunder=message.blunder,
-                )
-
-
-def _line(message: pb.Line) -> Line:
-    return Line(
-        cell=_decode.cell(message.cell),
-        win_probability=message.win_probability,
-        moves=tuple(map(_decode.cell, message.moves)),
-        wins_in=message.wins_in or None,
-        loses_in=message.loses_in or None,
-    )
-
-
-def _suggestion(message: pb.SuggestMoveResponse) -> Suggestion:
-    return Suggestion(
-        cell=_decode.cell(message.cell),
-        player=message.player,
-        lines=tuple(map(_line, message.lines)),
-        depth=message.depth,
-        nodes=message.nodes,
-        think_time=message.time_ms / 1000,
-        interrupted=message.interrupted,
-    )
+            request.after_ply = message.ply
+            yield _decode.reviewed_move(message)

@@ -5,13 +5,16 @@ from contextlib import aclosing
 from typing import Any
 
 from chainreaction import _decode_tournaments as _decode
-from chainreaction._connection import Connection
+from chainreaction._connection import Connection, is_transient
 from chainreaction._flavours import operation, streaming
+from chainreaction.errors import CallError, DeadlineExceededError, ResourceExhaustedError
 from chainreaction.tournaments import Pairing, Progress, Standings, TournamentEvent, TournamentGame
 from chainreaction.v1 import tournament_pb2
 from chainreaction.v1 import tournament_service_pb2 as pb
 
 LARGEST_PAGE = 500
+_OUTAGE_PAUSE = 1.0
+_ENDED = (tournament_pb2.TOURNAMENT_STATUS_FINISHED, tournament_pb2.TOURNAMENT_STATUS_CANCELLED)
 
 
 class TournamentBase:
@@ -117,11 +120,40 @@ class TournamentBase:
         return _decode.standings(await self._connection.call(request, pb.GetStandingsResponse))
 
     async def _refresh(self) -> Progress:
-        request = pb.GetTournamentRequest(tournament_id=self.id)
-        self._seen = (await self._connection.call(request, pb.GetTournamentResponse)).tournament
+        self._seen = await fetch(self._connection, self.id)
         return self.progress
 
     async def _command(self, request_type: Any, response_type: Any) -> Progress:
         request = request_type(tournament_id=self.id, token=self._organiser_token)
         self._seen = (await self._connection.call(request, response_type)).tournament
         return self.progress
+
+
+async def fetch(connection: Connection, tournament_id: str) -> tournament_pb2.Tournament:
+    request = pb.GetTournamentRequest(tournament_id=tournament_id)
+    return (await connection.call(request, pb.GetTournamentResponse)).tournament
+
+
+def is_over(tournament: tournament_pb2.Tournament) -> bool:
+    return tournament.progress.status in _ENDED and not tournament.progress.games_running
+
+
+def ended_early(tournament: tournament_pb2.Tournament) -> bool:
+    """Of one that is over: whether a cancel or a verdict left games unplayed."""
+    settings, progress = tournament.settings, tournament.progress
+    concluded = settings.HasField("sprt") and progress.games_finished < settings.games
+    return concluded or progress.status == tournament_pb2.TOURNAMENT_STATUS_CANCELLED
+
+
+async def await_end(connection: Connection, tournament_id: str) -> tournament_pb2.Tournament:
+    """Returns a tournament once it is over. Unlike `wait`, it outlasts any outage or limit."""
+    while True:
+        try:
+            while not is_over(tournament := await fetch(connection, tournament_id)):
+                async for _ in TournamentBase(connection, tournament, None)._follow(tournament.last_sequence):
+                    pass
+            return tournament
+        except CallError as error:
+            if not is_transient(error) and not isinstance(error, DeadlineExceededError | ResourceExhaustedError):
+                raise
+        await connection.transport.sleep(_OUTAGE_PAUSE)

@@ -10,7 +10,7 @@ from chainreaction._bot_session import BotSession
 from chainreaction._connection import Connection
 from chainreaction._flavours import operation, streaming
 from chainreaction._game import Bot
-from chainreaction._tournament import LARGEST_PAGE, TournamentBase
+from chainreaction._tournament import LARGEST_PAGE, TournamentBase, fetch
 from chainreaction._values import Clock
 from chainreaction.tournaments import BotInfo, Entrant, Format, Sprt, TournamentSummary
 from chainreaction.v1 import tournament_pb2
@@ -30,16 +30,39 @@ class TournamentClientBase(Generic[T]):
         return (await self._connection.call(request, pb.RegisterBotResponse)).token
 
     @operation
-    async def run_bot(self, token: str, bot: Bot, *, concurrency: int = 16, games: int | None = None) -> None:
+    async def run_bot(
+        self,
+        token: str,
+        bot: Bot,
+        *,
+        concurrency: int = 16,
+        games: int | None = None,
+        until: TournamentBase | str | None = None,
+        processes: int | None = None,
+    ) -> None:
         """Calls `bot` on every turn that the token's bot has in any tournament, and plays the cell that it returns.
 
-        It thinks about up to `concurrency` games at once, in threads or, under asyncio, tasks. If `bot` raises or
-        returns anything but a legal move, that is logged, it loses that game, and the others go on. This waits out any
-        outage, and returns once `games` games are over or the blocking client is closed.
+        It thinks about up to `concurrency` games at once, in threads or, under asyncio, tasks: give 1 if `bot` is not
+        thread-safe. If it raises or returns anything but a legal move, that is logged, it loses that game, and the
+        others go on.
+
+        This waits out any outage. It returns once the tournament `until` (or the one with that id) is over, `games`
+        games are over, or the blocking client is closed. With `games` it also returns once every tournament that it
+        has played in is over, if a cancel or a sequential test ended one of them early.
+
+        With `processes`, `bot` runs in that many worker processes instead, each with its own copy and one turn at a
+        time. They must be able to import it, or this raises `BotError`. The bot connects when they have, or after five
+        seconds.
         """
-        if concurrency < 1:
-            raise ValueError(f"concurrency must be at least 1, not {concurrency!r}")
-        await BotSession(self._connection, token, bot, concurrency).play(games)
+        if not callable(bot):
+            raise TypeError(f"a bot is a function from a Turn to a cell, not {bot!r}")
+        for name, count in (("concurrency", concurrency), ("processes", processes)):
+            if count is not None and count < 1:
+                raise ValueError(f"{name} must be at least 1, not {count!r}")
+        if not isinstance(until, TournamentBase | str | None):
+            raise TypeError(f"until must be a tournament or its id, not {until!r}")
+        session = BotSession(self._connection, token, bot, concurrency=concurrency, processes=processes, games=games)
+        await session.play(until.id if isinstance(until, TournamentBase) else until)
 
     @operation
     async def get_bot(self, name: str) -> BotInfo:
@@ -102,9 +125,7 @@ class TournamentClientBase(Generic[T]):
     @operation
     async def get_tournament(self, tournament_id: str, *, organiser_token: str | None = None) -> T:
         """Opens an existing tournament: to watch it, or with its token, to run it."""
-        request = pb.GetTournamentRequest(tournament_id=tournament_id)
-        found = await self._connection.call(request, pb.GetTournamentResponse)
-        return self._tournament_type(self._connection, found.tournament, organiser_token)
+        return self._tournament_type(self._connection, await fetch(self._connection, tournament_id), organiser_token)
 
     @streaming
     async def list_tournaments(self) -> AsyncGenerator[TournamentSummary, None]:

@@ -6,8 +6,10 @@ run them to the end without an event loop.
 
 import asyncio
 import inspect
-import time
+import threading
 from collections.abc import AsyncGenerator, Awaitable
+from concurrent import futures
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Protocol, TypeVar, cast
 
@@ -44,6 +46,9 @@ class Transport(Protocol):
     async def resolve(self, value: T | Awaitable[T]) -> T:
         """Awaits what a caller's function returned, if it needs that and this transport can."""
 
+    async def wait(self, future: futures.Future[T]) -> T:
+        """Waits for another thread or job. Raises asyncio's CancelledError if the future is cancelled."""
+
     def workers(self, limit: int) -> Workers: ...
 
     async def close(self) -> None: ...
@@ -72,18 +77,30 @@ class BlockingTransport:
         method: grpc.UnaryStreamMultiCallable[bytes, bytes] = self._channel.unary_stream(_path(request))
         call = method(request.SerializeToString(), metadata=self._target.metadata)
         try:
-            for answer in call:
-                yield answer
+            with Threads.cancellable(call.cancel):
+                for answer in call:
+                    yield answer
         except grpc.RpcError as error:
             raise _translate(error) from None
         finally:
             call.cancel()
 
     async def sleep(self, seconds: float) -> None:
-        time.sleep(seconds)  # noqa: ASYNC251
+        woken = threading.Event()
+        with Threads.cancellable(woken.set):
+            woken.wait(seconds)
 
     async def resolve(self, value: T | Awaitable[T]) -> T:
         return cast(T, value)
+
+    async def wait(self, future: futures.Future[T]) -> T:
+        # In short spells, because on Windows Ctrl-C does not interrupt a wait.
+        while not future.done():
+            with suppress(futures.TimeoutError, futures.CancelledError):
+                future.exception(0.2)
+        if future.cancelled():
+            raise asyncio.CancelledError
+        return future.result()
 
     def workers(self, limit: int) -> Workers:
         return Threads(limit)
@@ -131,6 +148,9 @@ class AsyncioTransport:
     async def resolve(self, value: T | Awaitable[T]) -> T:
         return cast(T, await value if inspect.isawaitable(value) else value)
 
+    async def wait(self, future: futures.Future[T]) -> T:
+        return await asyncio.wrap_future(future)
+
     def workers(self, limit: int) -> Workers:
         return Tasks(limit)
 
@@ -157,6 +177,8 @@ def _channel_options(target: Target) -> list[tuple[str, int]]:
         # A stream has no deadline, so only pings can tell a quiet game from a dead connection.
         ("grpc.keepalive_time_ms", 20_000),
         ("grpc.keepalive_timeout_ms", 10_000),
+        # Newer releases wait this long for a ping's answer instead, and by default a minute.
+        ("grpc.http2.ping_timeout_ms", 10_000),
         ("grpc.http2.max_pings_without_data", 0),
         # Otherwise an http_proxy variable sends even local calls to the proxy.
         ("grpc.enable_http_proxy", int(not target.is_loopback)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from chainreaction._in_process import State, require_native
 from chainreaction._position import Board, Cell, Grid, Position
 
 # "unknown" stands for any value that a newer server has added.
@@ -86,6 +87,7 @@ class GameState(_GameFacts):
     time_left: tuple[float, ...] = ()
     """Each player's seconds when this state was read; empty without a clock."""
     unlisted: bool = False
+    last_move: Cell | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -96,8 +98,15 @@ class GameSummary(_GameFacts):
     update_time: datetime
 
 
+class _KeepsState:
+    """A slot that is not a field, so that comparing, printing and pickling a turn leave it out."""
+
+    __slots__ = ("_state",)
+    _state: State
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Turn:
+class Turn(_KeepsState):
     """What a bot is given to choose its move."""
 
     game_id: str
@@ -107,6 +116,18 @@ class Turn:
     legal_moves: tuple[Cell, ...]
     time_left: float | None = None
     """Seconds on the player's clock; None in a game without one."""
+    increment: float = 0
+    """Seconds that the clock gains after each move."""
+    last_move: Cell | None = None
+    """The latest move, whoever made it; None before the first."""
+
+    @property
+    def state(self) -> State:
+        """The position with the rules and the engine, for looking ahead."""
+        if not hasattr(self, "_state"):
+            require_native("Turn.state")
+            object.__setattr__(self, "_state", State(self.position))
+        return self._state
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

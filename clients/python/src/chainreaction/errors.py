@@ -13,11 +13,15 @@ class ChainReactionError(Exception):
 
 
 class BotError(ChainReactionError):
-    """A bot raised, which is then the `__cause__`, or chose something other than a legal move."""
+    """A bot raised, which is then the `__cause__`, chose something other than a legal move, or could not be loaded."""
 
 
 class LocalServerError(ChainReactionError):
     """`local_server` could not start the server."""
+
+
+class NativeModuleError(ChainReactionError, ImportError):
+    """This needs the native module, which the thin client lacks. The message says what to install."""
 
 
 class CallError(ChainReactionError):
@@ -333,21 +337,27 @@ class TooManyStreamsError(ResourceExhaustedError):
 
 
 class TooManyGamesError(ResourceExhaustedError):
-    """The server holds as many unfinished games as it may."""
+    """The server, or this caller, has as many unfinished games as it may."""
 
     reason = "TOO_MANY_GAMES"
 
 
 class TooManyBotsError(ResourceExhaustedError):
-    """The server registers no more bots."""
+    """The server registers no more bots, or none for this caller."""
 
     reason = "TOO_MANY_BOTS"
 
 
 class TooManyTournamentsError(ResourceExhaustedError):
-    """The server is playing as many tournaments as it may."""
+    """The server is playing as many tournaments as it may, in all or for this caller."""
 
     reason = "TOO_MANY_TOURNAMENTS"
+
+
+class EngineBusyError(ResourceExhaustedError):
+    """Engine seats are so far behind that a new game with one, on a clock, would not move in time."""
+
+    reason = "ENGINE_BUSY"
 
 
 class UnavailableError(CallError):
@@ -357,7 +367,7 @@ class UnavailableError(CallError):
 
 
 class NoServerError(UnavailableError):
-    """Nothing has ever answered this client at its address."""
+    """This client has never had a connection to its address."""
 
 
 class StoreUnavailableError(UnavailableError):

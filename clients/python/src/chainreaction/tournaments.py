@@ -9,6 +9,7 @@ from chainreaction._values import OutReason
 __all__ = [
     "BotInfo",
     "Entrant",
+    "GameAborted",
     "GameFinished",
     "GameStarted",
     "Pairing",
@@ -115,6 +116,8 @@ class TournamentGame:
     places: tuple[int, ...]
     out_reasons: tuple[OutReason | None, ...]
     plies: int
+    aborted: bool = False
+    """Whether it counts for nobody, because the stored game is damaged."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -190,6 +193,13 @@ class GameStarted(TournamentEvent):
 @dataclass(frozen=True, kw_only=True, slots=True)
 class GameFinished(TournamentEvent):
     """A game was counted, which happens exactly once."""
+
+    game: TournamentGame
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class GameAborted(TournamentEvent):
+    """A game ended without being counted, because the stored game is damaged."""
 
     game: TournamentGame
 

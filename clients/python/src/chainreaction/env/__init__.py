@@ -1,4 +1,7 @@
-"""Environments for reinforcement learning. Install `chainreaction[env]`. They store nothing on the server.
+"""Environments for reinforcement learning. They need the `env` extra.
+
+Given no address they run in this process, or with the thin client on the server at the default address. They store
+nothing on a server.
 
 An action is a square, as `row * cols + col`. An illegal one raises and changes nothing. An observation is a dict of
 two int8 arrays:
@@ -12,12 +15,13 @@ try:
     import gymnasium as _gymnasium
     import pettingzoo as _pettingzoo  # noqa: F401
 except ModuleNotFoundError as _error:
-    raise ModuleNotFoundError(f"{_error}: install chainreaction[env]", name=_error.name) from None
+    _advice = 'add the `env` extra to what you installed, as in `pip install ".[env]"`'
+    raise ModuleNotFoundError(f"{_error}: {_advice}", name=_error.name) from None
 
 from chainreaction.env._aec import env
-from chainreaction.env._self_play import SelfPlayVectorEnv
+from chainreaction.env._vector import SelfPlayVectorEnv, VersusEngineVectorEnv
 from chainreaction.env._versus_engine import VersusEngineEnv
 
-__all__ = ["SelfPlayVectorEnv", "VersusEngineEnv", "env"]
+__all__ = ["SelfPlayVectorEnv", "VersusEngineEnv", "VersusEngineVectorEnv", "env"]
 
 _gymnasium.register("ChainReaction-v0", entry_point="chainreaction.env:VersusEngineEnv")

@@ -50,7 +50,7 @@ OUT_REASON_CRASHED: OutReason
 OUT_REASON_ILLEGAL_MOVE: OutReason
 
 class Game(_message.Message):
-    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "unlisted", "diagram")
+    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "unlisted", "diagram", "last_move", "tournament_id")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -72,6 +72,8 @@ class Game(_message.Message):
     TIME_LEFT_MS_FIELD_NUMBER: _ClassVar[int]
     UNLISTED_FIELD_NUMBER: _ClassVar[int]
     DIAGRAM_FIELD_NUMBER: _ClassVar[int]
+    LAST_MOVE_FIELD_NUMBER: _ClassVar[int]
+    TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
     id: str
     position: _position_pb2.Position
     ply: int
@@ -86,7 +88,9 @@ class Game(_message.Message):
     time_left_ms: _containers.RepeatedScalarFieldContainer[int]
     unlisted: bool
     diagram: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., unlisted: bool = ..., diagram: _Optional[_Iterable[str]] = ...) -> None: ...
+    last_move: _position_pb2.Cell
+    tournament_id: str
+    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., unlisted: bool = ..., diagram: _Optional[_Iterable[str]] = ..., last_move: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., tournament_id: _Optional[str] = ...) -> None: ...
 
 class GameSummary(_message.Message):
     __slots__ = ("id", "status", "board", "seats", "labels", "ply", "winner", "create_time", "update_time")

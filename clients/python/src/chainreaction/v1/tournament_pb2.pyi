@@ -199,7 +199,7 @@ class Pairing(_message.Message):
     def __init__(self, number: _Optional[int] = ..., round: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., points: _Optional[_Iterable[float]] = ..., games: _Optional[int] = ..., games_finished: _Optional[int] = ..., tie_break: bool = ...) -> None: ...
 
 class TournamentGame(_message.Message):
-    __slots__ = ("number", "game_id", "round", "pairing", "bots", "places", "out_reasons", "plies")
+    __slots__ = ("number", "game_id", "round", "pairing", "bots", "places", "out_reasons", "plies", "aborted")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     ROUND_FIELD_NUMBER: _ClassVar[int]
@@ -208,6 +208,7 @@ class TournamentGame(_message.Message):
     PLACES_FIELD_NUMBER: _ClassVar[int]
     OUT_REASONS_FIELD_NUMBER: _ClassVar[int]
     PLIES_FIELD_NUMBER: _ClassVar[int]
+    ABORTED_FIELD_NUMBER: _ClassVar[int]
     number: int
     game_id: str
     round: int
@@ -216,7 +217,8 @@ class TournamentGame(_message.Message):
     places: _containers.RepeatedScalarFieldContainer[int]
     out_reasons: _containers.RepeatedScalarFieldContainer[_game_pb2.OutReason]
     plies: int
-    def __init__(self, number: _Optional[int] = ..., game_id: _Optional[str] = ..., round: _Optional[int] = ..., pairing: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., places: _Optional[_Iterable[int]] = ..., out_reasons: _Optional[_Iterable[_Union[_game_pb2.OutReason, str]]] = ..., plies: _Optional[int] = ...) -> None: ...
+    aborted: bool
+    def __init__(self, number: _Optional[int] = ..., game_id: _Optional[str] = ..., round: _Optional[int] = ..., pairing: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., places: _Optional[_Iterable[int]] = ..., out_reasons: _Optional[_Iterable[_Union[_game_pb2.OutReason, str]]] = ..., plies: _Optional[int] = ..., aborted: bool = ...) -> None: ...
 
 class Standing(_message.Message):
     __slots__ = ("rank", "name", "games", "wins", "points", "forfeits", "byes", "buchholz", "sonneborn_berger", "rating", "points_against", "games_against")
@@ -247,13 +249,14 @@ class Standing(_message.Message):
     def __init__(self, rank: _Optional[int] = ..., name: _Optional[str] = ..., games: _Optional[int] = ..., wins: _Optional[int] = ..., points: _Optional[float] = ..., forfeits: _Optional[int] = ..., byes: _Optional[int] = ..., buchholz: _Optional[float] = ..., sonneborn_berger: _Optional[float] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., points_against: _Optional[_Iterable[float]] = ..., games_against: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class TournamentEvent(_message.Message):
-    __slots__ = ("sequence", "status_changed", "round_paired", "game_started", "game_finished", "sprt_concluded", "progress", "time")
+    __slots__ = ("sequence", "status_changed", "round_paired", "game_started", "game_finished", "sprt_concluded", "game_aborted", "progress", "time")
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     STATUS_CHANGED_FIELD_NUMBER: _ClassVar[int]
     ROUND_PAIRED_FIELD_NUMBER: _ClassVar[int]
     GAME_STARTED_FIELD_NUMBER: _ClassVar[int]
     GAME_FINISHED_FIELD_NUMBER: _ClassVar[int]
     SPRT_CONCLUDED_FIELD_NUMBER: _ClassVar[int]
+    GAME_ABORTED_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     sequence: int
@@ -262,9 +265,10 @@ class TournamentEvent(_message.Message):
     game_started: TournamentGame
     game_finished: TournamentGame
     sprt_concluded: SprtVerdict
+    game_aborted: TournamentGame
     progress: TournamentProgress
     time: _timestamp_pb2.Timestamp
-    def __init__(self, sequence: _Optional[int] = ..., status_changed: _Optional[_Union[TournamentStatus, str]] = ..., round_paired: _Optional[_Union[RoundPaired, _Mapping]] = ..., game_started: _Optional[_Union[TournamentGame, _Mapping]] = ..., game_finished: _Optional[_Union[TournamentGame, _Mapping]] = ..., sprt_concluded: _Optional[_Union[SprtVerdict, str]] = ..., progress: _Optional[_Union[TournamentProgress, _Mapping]] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, sequence: _Optional[int] = ..., status_changed: _Optional[_Union[TournamentStatus, str]] = ..., round_paired: _Optional[_Union[RoundPaired, _Mapping]] = ..., game_started: _Optional[_Union[TournamentGame, _Mapping]] = ..., game_finished: _Optional[_Union[TournamentGame, _Mapping]] = ..., sprt_concluded: _Optional[_Union[SprtVerdict, str]] = ..., game_aborted: _Optional[_Union[TournamentGame, _Mapping]] = ..., progress: _Optional[_Union[TournamentProgress, _Mapping]] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class RoundPaired(_message.Message):
     __slots__ = ("round", "pairings", "byes")
