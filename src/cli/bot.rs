@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::flags::{Server, Start};
-use crate::runner::bot::{self, Log, Program, TOKEN_VARIABLE, run_until_signal};
+use crate::runner::bot::{self, Access, Hidden, Log, Memory, Program, TOKEN_VARIABLE, run_until_signal};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
@@ -44,14 +44,29 @@ struct ProgramArguments {
     /// What the program speaks
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     protocol: Protocol,
+    /// The folder that the program runs in, and that its command's paths start from [default: this one]
+    #[arg(long, value_name = "FOLDER")]
+    dir: Option<PathBuf>,
+    /// Kill the program if it and its children use more than this, such as 512MB [default: 1GB with --sandbox]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<Memory>,
+    /// Run it under bubblewrap, with no network. It can read --dir, or without that the files that its command names
+    #[arg(long)]
+    sandbox: bool,
     /// The program and its arguments
     #[arg(last = true, required = true, value_name = "COMMAND")]
     words: Vec<String>,
 }
 
 impl ProgramArguments {
-    fn find(self) -> anyhow::Result<Program> {
-        Program::find(self.words, self.protocol.into(), Path::new(".")).map_err(anyhow::Error::msg)
+    /// A sandbox does not show the `log`.
+    fn find(self, log: Option<PathBuf>) -> anyhow::Result<Program> {
+        let access = if self.dir.is_some() { Access::Read } else { Access::NamedFiles };
+        let hidden = Hidden { secrets: log.into_iter().collect(), neighbours: Vec::new() };
+        Program::find(self.words, self.protocol.into(), self.dir.as_deref().unwrap_or(Path::new(".")))
+            .and_then(|program| program.with_memory(self.memory))
+            .and_then(|program| if self.sandbox { program.sandboxed(access, &hidden) } else { Ok(program) })
+            .map_err(anyhow::Error::msg)
     }
 }
 
@@ -90,14 +105,14 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
         Some(Command::Register { name, server }) => run_until_signal(bot::register(name, &server.into()), false),
         Some(Command::Check(Check { start, move_ms, program })) => {
             let start = start.position()?;
-            run_until_signal(bot::check(program.find()?, &start, move_ms), false)
+            run_until_signal(bot::check(program.find(None)?, &start, move_ms), false)
         }
         None => {
             let missing =
                 || format!("give --token or set {TOKEN_VARIABLE}; `chain-reaction bot register NAME` makes a token");
             let token = arguments.token.with_context(missing)?.trim().to_owned();
-            let log = arguments.log.map_or_else(|| Ok(Log::stderr()), Log::open)?;
-            let (server, program) = (arguments.server.into(), arguments.program.find()?);
+            let log = arguments.log.clone().map_or_else(|| Ok(Log::stderr()), Log::open)?;
+            let (server, program) = (arguments.server.into(), arguments.program.find(arguments.log)?);
             run_until_signal(bot::play(&server, token, program, log, arguments.processes.into()), true)
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::flags::Credentials;
 use super::listen::Listen;
 use crate::game::clock_text;
-use crate::runner::bot::run_with_bots;
+use crate::runner::bot::{run_until_signal, run_with_bots};
 use crate::runner::tournament;
 use crate::system::block_on;
 
@@ -14,10 +14,16 @@ use crate::system::block_on;
 pub(super) enum Command {
     /// Play the tournament in a file and print its table. The same command again resumes it
     Run(Box<Run>),
-    /// Read a file as `run` would, and say what it would play
+    /// Read a file as `run` would, try out its submissions, and say what it would play
     Check {
         /// The tournament, in TOML
         file: PathBuf,
+        /// Print one JSON object, with each bot and why any is left out
+        #[arg(long)]
+        json: bool,
+        /// Also try out each bot that has a command
+        #[arg(long)]
+        all: bool,
     },
     /// End the tournament in a file for good. Its results so far stay
     Cancel {
@@ -110,7 +116,7 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
                 outputs: tournament::Outputs { json, csv, html, records },
             }))
         }
-        Command::Check { file } => tournament::check(&file),
+        Command::Check { file, json, all } => run_until_signal(tournament::check(&file, json, all), false),
         Command::Cancel { file, name, server } => block_on(tournament::cancel(&file, name, &server.into())),
         Command::Ladder(server) => block_on(tournament::print_ladder(&server.into())),
     }

@@ -5,6 +5,7 @@ mod child;
 mod console;
 pub(crate) mod input;
 pub(crate) mod open_files;
+pub(crate) mod paths;
 mod signals;
 
 use std::time::Duration;

@@ -20,6 +20,7 @@ fn advice(fault: &Fault, protocol: Protocol) -> String {
         (Fault::Exited(status), Protocol::Lines) if status.success() => {
             "It should keep reading until its input ends. Whatever it wrote to stderr is above.".into()
         }
+        (Fault::Overrun(_), _) => "Its children count too, and in a sandbox so do its files in /tmp.".into(),
         (Fault::ClosedOutput, Protocol::Lines) => "It should keep stdout open until its input ends.".into(),
         (Fault::Flood | Fault::Unreadable(_), _) => "Write anything but the answer to stderr.".into(),
         (Fault::Illegal(IllegalMove::OffBoard { .. }), _) => "The row comes first, and both count from 0.".into(),
@@ -33,16 +34,18 @@ fn advice(fault: &Fault, protocol: Protocol) -> String {
 
 pub(crate) async fn check(program: Program, start: &Position, move_ms: u32) -> anyhow::Result<()> {
     let host = Host::new(1, 0)?;
+    let trial = Trial { start, move_ms, time_to_answer: Duration::from_millis(move_ms.into()), time_for_game: None };
+    let tell = |line: String| writeln!(stdout(), "{line}");
     tokio::select! {
-        checked = try_out(program, &host, start, move_ms) => checked,
+        checked = trial.run(program, &host, Log::stderr(), tell) => checked,
         shortage = host.shortage() => Err(shortage.into()),
     }
 }
 
 /// A contest bot often crashes on the greeting, just as a broken bot does. Asking it for a move tells them apart.
-async fn speaks_contest(program: Program, host: &Arc<Host>, start: &Position, move_ms: u32) -> bool {
-    let program = Program { protocol: Protocol::Contest, ..program };
-    let pool = Pool::new(program, Log::nowhere(), host.clone(), 1, Restart::OnDemand);
+async fn speaks_contest(mut program: Program, host: &Arc<Host>, start: &Position, move_ms: u32) -> bool {
+    program.protocol = Protocol::Contest;
+    let pool = Pool::new(program, Log::in_memory(), host.clone(), 1, Restart::OnDemand);
     let turn = first_turn(String::new(), start.clone(), move_ms);
     matches!(tokio::time::timeout(Duration::from_millis(move_ms.into()), pool.choose(&turn)).await, Ok(Ok(_)))
 }
@@ -51,29 +54,44 @@ fn first_turn(game_id: String, position: Position, move_ms: u32) -> Turn {
     Turn { game_id, ply: 0, position, time_left_ms: move_ms, increment_ms: 0, lag_ms: 0 }
 }
 
-async fn try_out(program: Program, host: &Arc<Host>, start: &Position, move_ms: u32) -> anyhow::Result<()> {
-    let protocol = program.protocol;
-    let pool = Pool::new(program.clone(), Log::stderr(), host.clone(), 1, Restart::OnDemand);
-    if let Err(fault) = pool.start_within(USUAL_TIME_TO_START.max(Duration::from_millis(move_ms.into()))).await {
-        let_stderr_through().await;
-        if speaks_contest(program, host, start, move_ms).await {
-            bail!("the bot {fault}\nIt does answer a board in the contest protocol: give --protocol contest.");
+/// A game in each seat.
+pub(crate) struct Trial<'a> {
+    pub start: &'a Position,
+    /// What the bot is told that it has for each move.
+    pub move_ms: u32,
+    pub time_to_answer: Duration,
+    /// A game is broken off after this long, with no blame.
+    pub time_for_game: Option<Duration>,
+}
+
+impl Trial<'_> {
+    /// The first line of an error says what the bot did, and the rest is advice.
+    pub async fn run(
+        &self,
+        program: Program,
+        host: &Arc<Host>,
+        log: Log,
+        tell: impl Fn(String) -> std::io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let protocol = program.protocol;
+        let pool = Pool::new(program.clone(), log, host.clone(), 1, Restart::OnDemand);
+        if let Err(fault) = pool.start_within(USUAL_TIME_TO_START.max(self.time_to_answer)).await {
+            let_stderr_through().await;
+            if speaks_contest(program, host, self.start, self.move_ms).await {
+                bail!("the bot {fault}\nIt does answer a board in the contest protocol: give --protocol contest.");
+            }
+            bail!("the bot {fault}\n{}", advice(&fault, protocol));
         }
-        bail!("the bot {fault}\n{}", advice(&fault, protocol));
+        let mut games = Games { trial: self, pool: &pool, protocol, slowest: Duration::ZERO };
+        for seat in self.start.players() {
+            let has_won = games.play(seat).await?.winner() == Some(seat);
+            tell(format!("as {seat}: every move was legal, and it {}", if has_won { "won" } else { "lost" }))?;
+        }
+        if !pool.shut_down().await {
+            tell("note: it did not exit at the end of its input, and was killed".into())?;
+        }
+        Ok(tell(format!("the bot is fit to play; its slowest move took {} ms", games.slowest.as_millis()))?)
     }
-    let mut trial = Trial { pool: &pool, protocol, move_ms, slowest: Duration::ZERO };
-    for seat in start.players() {
-        let end = trial.play(start.clone(), seat).await?;
-        writeln!(
-            stdout(),
-            "as {seat}: every move was legal, and it {}",
-            if end.winner() == Some(seat) { "won" } else { "lost" }
-        )?;
-    }
-    if !pool.shut_down().await {
-        writeln!(stdout(), "note: it did not exit at the end of its input, and was killed")?;
-    }
-    Ok(writeln!(stdout(), "the bot is fit to play; its slowest move took {} ms", trial.slowest.as_millis())?)
 }
 
 /// So that a traceback is printed before our verdict on it.
@@ -89,18 +107,20 @@ fn greedy_move(position: &Position, random: &mut fastrand::Rng) -> Cell {
     moves.into_iter().max_by_key(orbs_after).expect("the player to move has a move")
 }
 
-struct Trial<'a> {
+struct Games<'a> {
+    trial: &'a Trial<'a>,
     pool: &'a Arc<Pool>,
     protocol: Protocol,
-    move_ms: u32,
     slowest: Duration,
 }
 
-impl Trial<'_> {
-    async fn play(&mut self, position: Position, seat: Player) -> anyhow::Result<Position> {
+impl Games<'_> {
+    async fn play(&mut self, seat: Player) -> anyhow::Result<Position> {
         let mut random = fastrand::Rng::with_seed(seat.number().into());
-        let mut turn = first_turn(format!("check{}", seat.number()), position, self.move_ms);
-        while let Some(mover) = turn.position.to_move().filter(|_| turn.position.is_in(seat)) {
+        let mut turn = first_turn(format!("check{}", seat.number()), self.trial.start.clone(), self.trial.move_ms);
+        let deadline = self.trial.time_for_game.map(|time| Instant::now() + time);
+        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+        while let Some(mover) = turn.position.to_move().filter(|_| turn.position.is_in(seat) && has_time()) {
             let cell = if mover == seat { self.ask(&turn).await? } else { greedy_move(&turn.position, &mut random) };
             turn.position.play(cell)?;
             turn.ply += 1;
@@ -110,14 +130,17 @@ impl Trial<'_> {
 
     async fn ask(&mut self, turn: &Turn) -> anyhow::Result<Cell> {
         let began = Instant::now();
-        let answer = tokio::time::timeout(Duration::from_millis(self.move_ms.into()), self.pool.choose(turn)).await;
+        let answer = tokio::time::timeout(self.trial.time_to_answer, self.pool.choose(turn)).await;
         self.slowest = self.slowest.max(began.elapsed());
         let problem = match answer {
             Ok(Ok(cell)) => return Ok(cell),
             Ok(Err(fault)) => format!("{fault}\n{}", advice(&fault, self.protocol)),
             Err(_) => {
                 let form = if self.protocol == Protocol::Lines { "move ROW COL" } else { "ROW COL" };
-                format!("did not answer within {} ms\nThe answer is a line \"{form}\". {FLUSH}", self.move_ms)
+                format!(
+                    "did not answer within {} ms\nThe answer is a line \"{form}\". {FLUSH}",
+                    self.trial.time_to_answer.as_millis()
+                )
             }
         };
         let_stderr_through().await;

@@ -2,6 +2,7 @@
 
 use std::process::ExitStatus;
 
+use super::watchdog::Overrun;
 use crate::engine::IllegalMove;
 
 /// For each answer.
@@ -14,6 +15,8 @@ pub(crate) enum Fault {
     CannotStart(std::io::Error),
     #[error("ended without answering ({0})")]
     Exited(ExitStatus),
+    #[error(transparent)]
+    Overrun(Overrun),
     #[error("closed its output without answering")]
     ClosedOutput,
     #[error("did not answer \"chainreaction 1\" with \"ready\" in time")]

@@ -18,7 +18,7 @@ struct State {
 pub(crate) struct Holds(watch::Sender<State>);
 
 /// Released when it is dropped.
-pub(super) struct Hold(Holds);
+pub(crate) struct Hold(Holds);
 
 impl Drop for Hold {
     fn drop(&mut self) {
@@ -27,7 +27,7 @@ impl Drop for Hold {
 }
 
 impl Holds {
-    pub(super) fn take(&self) -> Hold {
+    pub fn take(&self) -> Hold {
         self.0.send_modify(|state| state.holds += 1);
         Hold(self.clone())
     }

@@ -39,7 +39,7 @@ pub(crate) struct Host {
     slots: Arc<Semaphore>,
     most_processes: usize,
     /// For the processes that are started ahead of play. More at once would only slow each other down.
-    pub(super) cores: Semaphore,
+    pub cores: Semaphore,
     headroom: Headroom,
     files_needed: usize,
     shortage: watch::Sender<Option<Shortage>>,
@@ -68,7 +68,13 @@ impl Host {
     }
 
     /// Waits out a shortage, and reports it once it has lasted for `patience`.
-    pub(super) async fn start(&self, program: &Program, log: &Log, patience: Duration) -> Result<Process, Fault> {
+    pub(super) async fn start(
+        &self,
+        program: &Program,
+        log: &Log,
+        game_id: Option<&str>,
+        patience: Duration,
+    ) -> Result<Process, Fault> {
         let deadline = Instant::now() + patience;
         let mut slot = std::pin::pin!(self.slot());
         let slot = match tokio::time::timeout_at(deadline, &mut slot).await {
@@ -82,7 +88,7 @@ impl Host {
         let mut backoff = Backoff::new(Duration::from_millis(2), Duration::from_millis(200));
         loop {
             match Process::spawn(program) {
-                Ok(child) => return Ok(Process::new(child, slot, log)),
+                Ok(child) => return Ok(Process::new(child, slot, program, log, game_id)),
                 Err(error) => {
                     let Some(advice) = advice(&error) else { return Err(Fault::CannotStart(error)) };
                     self.headroom.note_shortage();

@@ -9,12 +9,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Context;
 
+use super::game_logs::GameLogs;
 use crate::api::enum_names::reason_name;
 use crate::api::pb;
 use crate::engine::Position;
 
 /// A full log is set aside as `.old`, in place of the one before. The end is kept because that is where a crash is.
 const MAX_FILE_BYTES: u64 = 256 << 10;
+/// What a log in memory keeps, from its start: a compiler's first error is the one that matters.
+const MAX_MEMORY_BYTES: usize = 4 << 10;
 /// A forfeit is heard of in more than one way, and this many are remembered so that each is noted once.
 const FORFEITS_REMEMBERED: usize = 1024;
 
@@ -23,12 +26,13 @@ pub(crate) struct Log(Arc<Mutex<State>>);
 
 struct State {
     sink: Sink,
+    games: Option<GameLogs>,
     /// The ids of the latest games whose forfeits are noted.
     forfeits: VecDeque<String>,
 }
 
 enum Sink {
-    Nowhere,
+    Memory(Vec<u8>),
     Stderr,
     File(CappedFile),
 }
@@ -77,8 +81,8 @@ impl Log {
         Self::to(Sink::Stderr)
     }
 
-    pub(super) fn nowhere() -> Self {
-        Self::to(Sink::Nowhere)
+    pub fn in_memory() -> Self {
+        Self::to(Sink::Memory(Vec::new()))
     }
 
     pub fn open(path: PathBuf) -> anyhow::Result<Self> {
@@ -88,8 +92,14 @@ impl Log {
         Ok(Self::to(Sink::File(CappedFile { size: file.metadata()?.len(), path, file })))
     }
 
+    /// Like [`Self::open`], and it also keeps what belongs to each game apart.
+    pub fn open_with_games(path: PathBuf) -> anyhow::Result<Self> {
+        let games = GameLogs::beside(&path);
+        Self::open(path).inspect(|log| log.state().games = Some(games))
+    }
+
     fn to(sink: Sink) -> Self {
-        Self(Arc::new(Mutex::new(State { sink, forfeits: VecDeque::new() })))
+        Self(Arc::new(Mutex::new(State { sink, games: None, forfeits: VecDeque::new() })))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -97,9 +107,13 @@ impl Log {
     }
 
     /// A log that cannot be written is no reason to lose a game.
-    pub(super) fn write(&self, bytes: &[u8]) {
-        let _ = match &mut self.state().sink {
-            Sink::Nowhere => Ok(()),
+    pub(super) fn write(&self, game_id: Option<&str>, bytes: &[u8]) {
+        let mut state = self.state();
+        if let Some((games, game_id)) = state.games.as_mut().zip(game_id) {
+            let _ = games.write(game_id, bytes);
+        }
+        let _ = match &mut state.sink {
+            Sink::Memory(kept) => kept.write_all(&bytes[..bytes.len().min(MAX_MEMORY_BYTES - kept.len())]),
             Sink::Stderr => stderr().write_all(bytes),
             Sink::File(file) => file.write(bytes),
         };
@@ -107,13 +121,21 @@ impl Log {
 
     /// All that is kept, from earlier runs too.
     pub fn text(&self) -> String {
-        let Sink::File(file) = &self.state().sink else { return String::new() };
-        let bytes = [&file.old_path(), &file.path].map(|path| fs::read(path).unwrap_or_default()).concat();
+        let bytes = match &self.state().sink {
+            Sink::Memory(kept) => kept.clone(),
+            Sink::Stderr => Vec::new(),
+            Sink::File(file) => [&file.old_path(), &file.path].map(|path| fs::read(path).unwrap_or_default()).concat(),
+        };
         String::from_utf8_lossy(&bytes).into()
     }
 
     pub fn note(&self, text: impl Display) {
-        self.write(format!("[chain-reaction] {text}\n").as_bytes());
+        self.note_in(None, text);
+    }
+
+    /// In that game's log too.
+    pub fn note_in(&self, game_id: Option<&str>, text: impl Display) {
+        self.write(game_id, format!("[chain-reaction] {text}\n").as_bytes());
     }
 
     /// Notes why the bot is out of a game, if that is a forfeit. `at` is the ply and the position, if they are known.
@@ -147,10 +169,10 @@ impl Log {
         let (ply, position) = at
             .map(|(ply, position)| (format!(", ply {ply}"), format!(". The position was {position}")))
             .unwrap_or_default();
-        self.note(format_args!(
-            "game {game_id}{ply}: the bot {what}, and forfeits ({}){position}",
-            reason_name(reason)
-        ));
+        self.note_in(
+            Some(game_id),
+            format_args!("game {game_id}{ply}: the bot {what}, and forfeits ({}){position}", reason_name(reason)),
+        );
     }
 }
 
@@ -163,7 +185,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (path, old) = (folder.path().join("bot.log"), folder.path().join("bot.log.old"));
         let log = Log::open(path.clone()).unwrap();
-        log.write(&vec![b'.'; MAX_FILE_BYTES as usize]);
+        log.write(None, &vec![b'.'; MAX_FILE_BYTES as usize]);
 
         fs::create_dir(&old).unwrap();
         log.note("first");

@@ -1,17 +1,23 @@
 //! Making a bot of any program that reads stdin and writes stdout.
 
+mod build;
 mod check;
 mod fault;
+mod game_logs;
 mod headroom;
 mod hold;
 mod host;
 mod log;
+mod memory;
 mod pool;
 mod process;
 mod program;
 mod protocol;
+mod sandbox;
 mod session;
+mod stderr;
 mod strays;
+mod watchdog;
 
 use std::io::{Write, stdout};
 
@@ -21,13 +27,18 @@ use crate::api::pb;
 use crate::system::block_on;
 use crate::system::exit_signal;
 use crate::system::say;
-pub(crate) use check::check;
+pub(crate) use build::build;
+pub(crate) use check::{Trial, check};
+pub(crate) use fault::Fault;
+pub(crate) use game_logs::game_log_beside;
 pub(crate) use hold::Holds;
 pub(crate) use host::{Host, Shortage};
 pub(crate) use log::Log;
+pub(crate) use memory::Memory;
 pub(crate) use pool::{Pool, Restart};
-pub(crate) use program::Program;
+pub(crate) use program::{Program, Variables, check_variables};
 pub(crate) use protocol::Protocol;
+pub(crate) use sandbox::{Access, Hidden, check_available as check_sandbox};
 pub(crate) use session::Session;
 
 pub(crate) const TOKEN_VARIABLE: &str = "CHAIN_REACTION_BOT_TOKEN";

@@ -1,6 +1,6 @@
 //! Getting moves out of a program. Each game that it is thinking about has a process to itself.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -44,6 +44,23 @@ struct Ready {
     process: Process,
     last_game: String,
     _room: OwnedSemaphorePermit,
+    _counted: Counted,
+}
+
+/// Adds one to a count for as long as it is kept.
+struct Counted(Arc<AtomicUsize>);
+
+impl Counted {
+    fn new(count: &Arc<AtomicUsize>) -> Self {
+        count.fetch_add(1, Ordering::Relaxed);
+        Self(count.clone())
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
 }
 
 /// A process that is answering a turn. If this is dropped with the process in it, the process is killed and replaced.
@@ -77,12 +94,18 @@ pub(crate) struct Pool {
     has_spare_failed: AtomicBool,
     /// The last start was slow and came to nothing, so the next is not worth holding everybody's games for.
     has_start_stalled: AtomicBool,
+    has_start_failed: AtomicBool,
+    /// Of the last process that got ready.
+    start_time: Mutex<Duration>,
+    /// How many processes have said `ready` and are still there.
+    ready: Arc<AtomicUsize>,
 }
 
 impl Pool {
     pub fn new(program: Program, log: Log, host: Arc<Host>, most_processes: usize, restart: Restart) -> Arc<Self> {
         let (places, room) = (Semaphore::new(most_processes), Arc::new(Semaphore::new(most_processes)));
-        let (idle, has_idle, has_spare_failed, has_start_stalled) = Default::default();
+        let (idle, has_idle, has_spare_failed, has_start_stalled, has_start_failed, start_time, ready) =
+            Default::default();
         Arc::new(Self {
             program,
             log,
@@ -95,7 +118,38 @@ impl Pool {
             room,
             has_spare_failed,
             has_start_stalled,
+            has_start_failed,
+            start_time,
+            ready,
         })
+    }
+
+    /// The long-lived ones, from their start.
+    pub fn processes(&self) -> usize {
+        self.most_processes - self.room.available_permits()
+    }
+
+    pub fn ready_processes(&self) -> usize {
+        self.ready.load(Ordering::Relaxed)
+    }
+
+    pub fn start_time(&self) -> Duration {
+        *self.start_time.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether it has long-lived processes, and there is reason to think that another would get ready.
+    pub fn can_start_ahead(&self) -> bool {
+        self.program.protocol == Protocol::Lines
+            && !self.has_start_failed.load(Ordering::Relaxed)
+            && !self.room.is_closed()
+    }
+
+    /// Ends up to this many idle processes, and says how many there were.
+    pub fn stop_idle(&self, most: usize) -> usize {
+        let mut idle = self.idle();
+        let count = most.min(idle.len());
+        idle.drain(..count).for_each(|Ready { process, .. }| drop(tokio::spawn(process.shut_down())));
+        count
     }
 
     /// Starts the first process, and says so if that takes long. It does not queue for a core, where a bot that never
@@ -124,7 +178,7 @@ impl Pool {
     /// Starts a long-lived process, if the bot has them and there is room.
     pub(super) async fn start_within(&self, time: Duration) -> Result<(), Fault> {
         match self.room.clone().try_acquire_owned() {
-            Ok(room) if self.program.protocol == Protocol::Lines => self.add_process(room, time, PATIENCE).await,
+            Ok(room) if self.program.protocol == Protocol::Lines => self.add_process(room, time, PATIENCE, None).await,
             _ => Ok(()),
         }
     }
@@ -159,7 +213,7 @@ impl Pool {
     }
 
     async fn ask_new_process(&self, turn: &Turn) -> Result<Cell, Fault> {
-        let mut process = self.host.start(&self.program, &self.log, patience(turn)).await?;
+        let mut process = self.host.start(&self.program, &self.log, Some(&turn.game_id), patience(turn)).await?;
         let cell = self.ask(&mut process, turn).await?;
         tokio::spawn(process.shut_down());
         Ok(cell)
@@ -191,11 +245,13 @@ impl Pool {
 
     async fn ask(&self, process: &mut Process, turn: &Turn) -> Result<Cell, Fault> {
         let protocol = self.program.protocol;
+        process.stderr.switch_to(&turn.game_id);
         process.ask(&protocol.question(turn)).await;
         if protocol == Protocol::Contest {
             process.end_input();
         }
-        self.read_until(process, "move ROW COL", |line| protocol.answer(line, &turn.position)).await?
+        self.read_until(process, Some(&turn.game_id), "move ROW COL", |line| protocol.answer(line, &turn.position))
+            .await?
     }
 
     /// From now on no long-lived process is started.
@@ -221,7 +277,7 @@ impl Pool {
             tokio::select! {
                 () = has_idle => {}
                 Ok(room) = self.room.clone().acquire_owned(), if starting.is_empty() => {
-                    starting.push(self.join_in(room, patience(turn)));
+                    starting.push(self.join_in(room, turn));
                 }
                 Some(Ok(started)) = starting.next() => started?,
             }
@@ -229,13 +285,13 @@ impl Pool {
     }
 
     /// A bot with no other process could not play in a new game either, so those are held back.
-    fn join_in(self: &Arc<Self>, room: OwnedSemaphorePermit, patience: Duration) -> JoinHandle<Result<(), Fault>> {
+    fn join_in(self: &Arc<Self>, room: OwnedSemaphorePermit, turn: &Turn) -> JoinHandle<Result<(), Fault>> {
         let is_only_one = self.room.available_permits() + 1 == self.most_processes;
         let hold = if is_only_one && !self.has_start_stalled.load(Ordering::Relaxed) { self.hold() } else { None };
-        let pool = self.clone();
+        let (pool, patience, game_id) = (self.clone(), patience(turn), turn.game_id.clone());
         tokio::spawn(async move {
             let _hold = hold;
-            pool.add_process(room, LONGEST_TIME_TO_START, patience).await
+            pool.add_process(room, LONGEST_TIME_TO_START, patience, Some(&game_id)).await
         })
     }
 
@@ -252,7 +308,7 @@ impl Pool {
         let (pool, hold) = (self.clone(), self.hold());
         tokio::spawn(async move {
             let _hold = hold;
-            if let Err(fault) = pool.add_process(room, LONGEST_TIME_TO_START, PATIENCE).await {
+            if let Err(fault) = pool.add_process(room, LONGEST_TIME_TO_START, PATIENCE, None).await {
                 pool.log.note(format_args!("on being restarted, the bot {fault}"));
             }
         });
@@ -269,21 +325,32 @@ impl Pool {
         }
         let (pool, room) = (self.clone(), self.room.clone().try_acquire_owned().ok()?);
         Some(tokio::spawn(async move {
-            if let Err(fault) = pool.add_process(room, LONGEST_TIME_TO_START, PATIENCE).await {
+            if let Err(fault) = pool.add_process(room, LONGEST_TIME_TO_START, PATIENCE, None).await {
                 pool.has_spare_failed.store(true, Ordering::Relaxed);
                 pool.log.note(format_args!("a spare process of the bot {fault}, so none is kept"));
             }
         }))
     }
 
-    async fn add_process(&self, room: OwnedSemaphorePermit, time: Duration, patience: Duration) -> Result<(), Fault> {
-        let mut process = self.host.start(&self.program, &self.log, patience).await?;
+    /// `game_id` is of the game that waits for it, whose log then tells why it failed.
+    async fn add_process(
+        &self,
+        room: OwnedSemaphorePermit,
+        time: Duration,
+        patience: Duration,
+        game_id: Option<&str>,
+    ) -> Result<(), Fault> {
+        let started = self.host.start(&self.program, &self.log, game_id, patience).await;
+        let mut process = started.inspect_err(|_| self.has_start_failed.store(true, Ordering::Relaxed))?;
         process.ask(GREETING).await;
-        let greeted = self.read_until(&mut process, "ready", |line| line.eq_ignore_ascii_case("ready").then_some(()));
+        let greeted =
+            self.read_until(&mut process, game_id, "ready", |line| line.eq_ignore_ascii_case("ready").then_some(()));
         let (began, greeted) = (Instant::now(), timeout(time, greeted).await.unwrap_or(Err(Fault::NotReady)));
         self.has_start_stalled.store(greeted.is_err() && began.elapsed() > USUAL_TIME_TO_START, Ordering::Relaxed);
+        self.has_start_failed.store(greeted.is_err(), Ordering::Relaxed);
         greeted?;
-        self.put_idle(Ready { process, last_game: String::new(), _room: room });
+        *self.start_time.lock().unwrap_or_else(PoisonError::into_inner) = began.elapsed();
+        self.put_idle(Ready { process, last_game: String::new(), _room: room, _counted: Counted::new(&self.ready) });
         Ok(())
     }
 
@@ -291,6 +358,7 @@ impl Pool {
     async fn read_until<T>(
         &self,
         process: &mut Process,
+        game_id: Option<&str>,
         wanted: &str,
         read: impl Fn(&str) -> Option<T>,
     ) -> Result<T, Fault> {
@@ -300,7 +368,7 @@ impl Pool {
             if let Some(answer) = read(&line) {
                 return Ok(answer);
             } else if !std::mem::replace(&mut has_skipped, true) {
-                self.log.note(format_args!("ignored {} while waiting for \"{wanted}\"", quote(&line)));
+                self.log.note_in(game_id, format_args!("ignored {} while waiting for \"{wanted}\"", quote(&line)));
             }
         }
     }

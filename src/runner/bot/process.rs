@@ -1,17 +1,19 @@
 //! One running copy of a bot's program. Nothing that it does can hold us up, fill our memory or outlive us.
 
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 
 use super::fault::{Fault, MAX_OUTPUT_BYTES};
+use super::stderr::Stderr;
+use super::watchdog::Watch;
 use super::{Log, Program, strays};
-use crate::system::child_command;
 
 /// How long a process that is on its way out is waited for.
 const EXIT_GRACE: Duration = Duration::from_millis(250);
@@ -21,6 +23,8 @@ pub(super) struct Process {
     id: Option<u32>,
     stdin: Option<ChildStdin>,
     stdout: BufReader<ChildStdout>,
+    pub stderr: Stderr,
+    watch: Option<Arc<Watch>>,
     /// What it may still write before it has answered.
     allowance: u64,
     _slot: OwnedSemaphorePermit,
@@ -28,25 +32,44 @@ pub(super) struct Process {
 
 impl Process {
     pub fn spawn(program: &Program) -> std::io::Result<Child> {
-        let mut command = child_command(&program.path);
-        command.args(&program.arguments).current_dir(&program.folder).env(strays::MARK_VARIABLE, strays::mark());
+        let mut command = program.command()?;
+        command.env(strays::MARK_VARIABLE, strays::mark());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        kill_with_parent(&mut command);
+        kill_with_parent(&mut command, program);
         command.spawn()
     }
 
-    /// `child` is from [`Self::spawn`], and `slot` stands for its open files.
-    pub fn new(mut child: Child, slot: OwnedSemaphorePermit, log: &Log) -> Self {
+    /// `child` is from [`Self::spawn`], and `slot` stands for its open files. `game_id` is of a game that waits for it.
+    pub fn new(
+        mut child: Child,
+        slot: OwnedSemaphorePermit,
+        program: &Program,
+        log: &Log,
+        game_id: Option<&str>,
+    ) -> Self {
         let (Some(stdout), Some(stderr)) = (child.stdout.take(), child.stderr.take()) else {
             unreachable!("both are piped")
         };
-        tokio::spawn(keep(stderr, log.clone()));
+        let stderr = Stderr::keep(stderr, log.clone(), game_id);
         let (id, stdin) = (child.id(), child.stdin.take());
-        Self { id, stdin, stdout: BufReader::new(stdout), allowance: 0, child, _slot: slot }
+        let watch = id.zip(program.memory).map(|(id, limit)| Watch::new(id, limit, program.is_sandboxed()));
+        Self { id, stdin, stdout: BufReader::new(stdout), stderr, watch, allowance: 0, child, _slot: slot }
     }
 
+    /// Not if it was killed for an overrun, which it has yet to lose a game for.
     pub fn has_exited(&mut self) -> bool {
-        !matches!(self.child.try_wait(), Ok(None))
+        !matches!(self.child.try_wait(), Ok(None)) && self.overrun().is_none()
+    }
+
+    fn overrun(&self) -> Option<Fault> {
+        self.watch.as_ref()?.overrun().map(Fault::Overrun)
+    }
+
+    /// Waits for it to end, and says how it did.
+    pub async fn end(&mut self) -> Fault {
+        let status = self.child.wait().await;
+        self.stderr.catch_up();
+        self.overrun().unwrap_or_else(|| status.map_or(Fault::ClosedOutput, Fault::Exited))
     }
 
     /// A program that has stopped reading may have answered all the same, so a failure shows only when we read.
@@ -79,11 +102,11 @@ impl Process {
             if self.allowance == 0 {
                 return Err(Fault::Flood);
             } else if bytes.is_empty() {
-                return Err(timeout(EXIT_GRACE, self.child.wait())
+                return Err(timeout(EXIT_GRACE, self.end())
                     .await
                     .ok()
-                    .and_then(Result::ok)
-                    .map_or(Fault::ClosedOutput, Fault::Exited));
+                    .or_else(|| self.overrun())
+                    .unwrap_or(Fault::ClosedOutput));
             }
             match String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim() {
                 "" => tokio::task::consume_budget().await,
@@ -114,6 +137,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        self.stderr.catch_up();
         #[cfg(unix)]
         if let Some(group) = self.id.and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) {
             let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
@@ -121,22 +145,35 @@ impl Drop for Process {
     }
 }
 
-async fn keep(mut stderr: ChildStderr, log: Log) {
-    let mut buffer = vec![0; 8192];
-    while let Ok(length @ 1..) = stderr.read(&mut buffer).await {
-        log.write(&buffer[..length]);
+/// A group of its own lets us kill its children with it, and keeps a Ctrl-C from looking like its crash.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "system calls between fork and exec")]
+fn kill_with_parent(command: &mut Command, program: &Program) {
+    use rustix::process::{self, Signal};
+    let (is_sandboxed, is_watched) = (program.is_sandboxed(), program.memory.is_some());
+    if !is_sandboxed {
+        command.process_group(0);
+    }
+    // SAFETY: the closure only makes system calls, and neither allocates nor takes a lock.
+    unsafe {
+        command.pre_exec(move || {
+            if is_sandboxed {
+                // A session is a group too, and has no terminal for the bot to type into.
+                process::setsid()?;
+                process::setrlimit(process::Resource::Core, process::Rlimit { current: Some(0), maximum: Some(0) })?;
+            } else if is_watched {
+                // Its orphans stay its descendants, so that their memory is counted.
+                process::set_child_subreaper(Some(process::getpid()))?;
+            }
+            // After SIGKILL we cannot kill it, so the kernel is asked to.
+            Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)
+        });
     }
 }
 
-/// A group of its own lets us kill its children with it, and keeps a Ctrl-C from looking like its crash.
-#[allow(unsafe_code, reason = "a system call between fork and exec")]
-fn kill_with_parent(command: &mut Command) {
+#[cfg(not(target_os = "linux"))]
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn kill_with_parent(command: &mut Command, _: &Program) {
     #[cfg(unix)]
     command.process_group(0);
-    // After SIGKILL we cannot kill it, so the kernel is asked to.
-    #[cfg(target_os = "linux")]
-    // SAFETY: the closure makes one system call, and neither allocates nor takes a lock.
-    unsafe {
-        command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?));
-    }
 }

@@ -1,19 +1,19 @@
 //! The tournament file. Every refusal names its line.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use toml::de::DeTable;
 
+use super::bot_keys::{BotKeys, Defaults, Listed, SubmissionKeys, Submissions, submission_keys};
 use super::openings;
-use crate::engine::Level;
+use super::seeding::SeedingKeys;
 use crate::engine::Position;
 use crate::engine::text::quote;
+use crate::game::InvalidField;
 use crate::game::clock_text;
-use crate::game::{Digest, InvalidField};
-use crate::runner::bot::{Program, Protocol};
 use crate::system::input;
 use crate::tournament::{Entrant, Format, Plan, Sprt};
 
@@ -47,6 +47,13 @@ struct Keys {
     forbid_analysis: bool,
     sprt: Option<SprtKeys>,
     #[serde(default)]
+    sandbox: bool,
+    memory: Option<String>,
+    idle_processes: Option<u32>,
+    #[serde(default, deserialize_with = "submission_keys")]
+    submissions: Option<SubmissionKeys>,
+    seeding: Option<SeedingKeys>,
+    #[serde(default)]
     bot: Vec<BotKeys>,
 }
 
@@ -59,56 +66,95 @@ struct SprtKeys {
     beta: Option<f64>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct BotKeys {
-    name: String,
-    level: Option<u32>,
-    command: Option<Vec<String>>,
-    protocol: Option<String>,
-    #[serde(default)]
-    remote: bool,
-}
-
+/// What the file says. Who plays is for a `Lineup` to settle.
 pub(super) struct TournamentFile {
-    pub plan: Plan,
-    /// By entrant: the program of a bot that runs here, or why it cannot be run. Reports need none of them.
-    pub programs: Vec<Option<Result<Program>>>,
+    pub source: Source,
+    /// A plan with no entrants, and with its defaults still to be filled in.
+    pub settings: Plan,
+    pub bots: Vec<Listed>,
+    pub submissions: Option<Submissions>,
+    pub seeding: Option<SeedingKeys>,
+    pub sandbox: bool,
+    pub idle_processes: Option<u32>,
+    /// The list of openings, and the line of each.
+    opening_lines: Option<(PathBuf, Vec<usize>)>,
 }
 
-struct Source<'a> {
-    path: &'a Path,
+pub(super) struct Source {
+    pub path: PathBuf,
     text: String,
 }
 
 /// The name alone, which is all that it takes to find the tournament.
 pub(super) fn read_name(path: &Path) -> Result<String> {
-    let source = Source { path, text: input::read_file(path)? };
+    let source = Source::read(path)?;
     Ok(source.name(&source.keys()?))
 }
 
 impl TournamentFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let source = Source { path, text: input::read_file(path)? };
+        let source = Source::read(path)?;
         let keys = source.keys()?;
         let start = source.start(&keys)?;
-        let bots = keys.bot.iter().enumerate().map(|(at, bot)| source.bot(at, bot, &start));
-        let (entrants, programs) = bots.collect::<Result<(Vec<_>, Vec<_>)>>()?;
-        let mut plan = Plan::new(source.name(&keys), start, entrants);
-        source.settings(&keys, &mut plan)?;
+        let defaults = Defaults { start: &start, memory: source.memory("memory", &keys.memory)? };
+        let bots =
+            keys.bot.iter().enumerate().map(|(at, bot)| source.bot(at, bot, &defaults)).collect::<Result<_>>()?;
+        let submissions = keys.submissions.as_ref().map(|keys| source.submissions(keys, &defaults)).transpose()?;
+        let players = start.players().len();
+        if keys.seeding.as_ref().and_then(|seeding| seeding.top).is_some_and(|top| (top as usize) < players) {
+            return Err(source.refuse("seeding.top", format!("must be at least {players}")));
+        }
+        let mut settings = Plan::new(source.name(&keys), start, Vec::new());
+        source.settings(&keys, &mut settings)?;
+        let mut opening_lines = None;
+        if let Some(list) = keys.openings.as_ref().map(|name| source.folder().join(name)) {
+            let (lines, openings) = source.openings(&list)?;
+            (opening_lines, settings.openings) = (Some((list, lines)), openings);
+        }
+        let Keys { seeding, sandbox, idle_processes, .. } = keys;
+        Ok(Self { source, settings, bots, submissions, seeding, sandbox, idle_processes, opening_lines })
+    }
 
-        let list = keys.openings.as_ref().map(|name| source.folder().join(name));
-        let (lines, openings) = list.as_deref().map(|list| source.openings(list)).transpose()?.unwrap_or_default();
-        let plan = Plan { openings, ..plan }.completed().map_err(|InvalidField { field, problem }| {
-            let opening =
-                field.strip_prefix("openings[").and_then(|rest| rest.strip_suffix(']')?.parse::<usize>().ok());
-            match opening.zip(list) {
-                Some((at, list)) => at_line(&list, lines[at], format!("the opening {problem}")),
-                None if field == "bots" => anyhow!("{}: the [[bot]] entries {problem}", path.display()),
-                None => source.refuse(&field.replace("bots[", "bot["), problem),
-            }
-        })?;
-        Ok(Self { plan, programs })
+    /// Whether who plays, or as which version, depends on who the tournament was created with.
+    pub fn needs_original_entrants(&self) -> bool {
+        let mut commands = self.bots.iter().filter_map(|bot| bot.command.as_ref());
+        self.submissions.is_some() || self.seeding.is_some() || commands.any(|one| one.former_version.is_some())
+    }
+
+    pub fn builds_folder(&self) -> PathBuf {
+        self.source.path.with_extension("builds")
+    }
+
+    /// Each entrant comes with which `[[bot]]` it is, if any.
+    pub fn plan(&self, entrants: Vec<(Entrant, Option<usize>)>) -> Result<Plan> {
+        let (entrants, listed_at): (_, Vec<_>) = entrants.into_iter().unzip();
+        let plan =
+            Plan { entrants, ..self.settings.clone() }.completed().map_err(|InvalidField { field, problem }| {
+                let item = |list: &str| {
+                    let (at, rest) = field.strip_prefix(list)?.strip_prefix('[')?.split_once(']')?;
+                    Some((at.parse::<usize>().ok()?, rest))
+                };
+                let who = match (&self.seeding, &self.submissions) {
+                    (Some(_), _) => "the bots that are seeded",
+                    (_, Some(_)) => "the [[bot]] entries and the submissions that pass",
+                    _ => "the [[bot]] entries",
+                };
+                if let Some(((at, _), (list, lines))) = item("openings").zip(self.opening_lines.as_ref()) {
+                    at_line(list, lines[at], format!("the opening {problem}"))
+                } else if let Some((at, key)) = item("bots").and_then(|(at, key)| Some((listed_at[at]?, key))) {
+                    self.source.refuse(&format!("bot[{at}]{key}"), problem)
+                } else if field == "bots" {
+                    anyhow!("{}: {who} {problem}", self.source.path.display())
+                } else {
+                    self.source.refuse(&field, problem)
+                }
+            })?;
+        let least = plan.concurrency * plan.players() as u32;
+        if self.idle_processes.is_some_and(|idle| idle < least) {
+            let problem = format!("must be at least {least}, which is enough for the games that may begin next");
+            return Err(self.source.refuse("idle_processes", problem));
+        }
+        Ok(plan)
     }
 }
 
@@ -116,7 +162,11 @@ fn at_line(path: &Path, line: usize, problem: impl Display) -> anyhow::Error {
     anyhow!("{}, line {line}: {problem}", path.display())
 }
 
-impl Source<'_> {
+impl Source {
+    fn read(path: &Path) -> Result<Self> {
+        Ok(Self { path: path.into(), text: input::read_file(path)? })
+    }
+
     fn keys(&self) -> Result<Keys> {
         toml::from_str(&self.text).map_err(|error: toml::de::Error| {
             let problem =
@@ -132,7 +182,7 @@ impl Source<'_> {
             let is_pasted =
                 self.text.lines().nth(line - 1).is_some_and(|line| line.contains(['\u{a0}', '“', '”', '‘', '’']));
             let hint = if is_pasted { " (the line has curly quotes or a no-break space: type it again)" } else { "" };
-            at_line(self.path, line, problem + hint)
+            at_line(&self.path, line, problem + hint)
         })
     }
 
@@ -148,13 +198,13 @@ impl Source<'_> {
         Some(input::line_at(self.text.as_bytes(), value.span().start))
     }
 
-    fn refuse(&self, key: &str, problem: impl Display) -> anyhow::Error {
+    pub fn refuse(&self, key: &str, problem: impl Display) -> anyhow::Error {
         let problem = format!("{} {problem}", key.rsplit('.').next().unwrap_or(key));
         self.line_of(key)
-            .map_or_else(|| anyhow!("{}: {problem}", self.path.display()), |line| at_line(self.path, line, &problem))
+            .map_or_else(|| anyhow!("{}: {problem}", self.path.display()), |line| at_line(&self.path, line, &problem))
     }
 
-    fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
@@ -212,33 +262,6 @@ impl Source<'_> {
             return Err(self.refuse("sprt", "needs games, the most that may be played, such as games = 20000"));
         }
         Ok(())
-    }
-
-    fn bot(&self, at: usize, bot: &BotKeys, start: &Position) -> Result<(Entrant, Option<Result<Program>>)> {
-        let refuse = |key: &str, problem: String| self.refuse(&format!("bot[{at}].{key}"), problem);
-        if [bot.level.is_some(), bot.command.is_some(), bot.remote].iter().filter(|&&given| given).count() != 1 {
-            return Err(refuse(
-                "name",
-                format!("{} needs exactly one of level, command and remote = true", quote(&bot.name)),
-            ));
-        }
-        let level = bot.level.map(Level::try_from).transpose().map_err(|error| refuse("level", error.to_string()))?;
-        let mut entrant = Entrant { name: bot.name.trim().into(), level, version: String::new() };
-        let protocol = match (&bot.protocol, &bot.command) {
-            (Some(_), None) => return Err(refuse("protocol", "is only for a bot with a command".into())),
-            (Some(name), _) => Protocol::named(name.trim())
-                .ok_or_else(|| refuse("protocol", format!("must be lines or contest, not {}", quote(name))))?,
-            (None, _) => Protocol::default(),
-        };
-        let Some(words) = &bot.command else { return Ok((entrant, None)) };
-        if !protocol.suits(start) {
-            return Err(refuse("protocol", "contest is only for two players on a grid without holes".into()));
-        }
-        // The server gets only a hash of the command: enough to notice a change, and nothing that it could run.
-        entrant.version =
-            String::from(Digest::of(&serde_json::json!([protocol.name(), words]).to_string()))[..12].into();
-        let cannot_run = |problem| refuse("command", format!("of {} cannot be run: {problem}", quote(&bot.name)));
-        Ok((entrant, Some(Program::find(words.clone(), protocol, self.folder()).map_err(cannot_run))))
     }
 
     /// Their lines, and their moves.

@@ -2,28 +2,32 @@
 
 use std::cell::LazyCell;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures_util::future::join_all;
 use futures_util::{TryStreamExt, future};
 
 use super::Organiser;
+use super::standby::{Standby, first_move_time};
 use crate::api::pb;
-use crate::runner::bot::{Holds, Host, Log, Pool, Program, Restart};
+use crate::runner::bot::{Fault, Holds, Host, Log, Pool, Program, Protocol, Restart, game_log_beside};
 use crate::system::say;
 use crate::tournament::Plan;
 
 /// The database, the listeners and our own connection, with a few to spare.
 const FILES_FOR_THE_SERVER: usize = 14;
+/// A first start that takes longer lets the next bot go ahead, since it may never end.
+const TURN_AT_A_CORE: Duration = Duration::from_secs(2);
 
 pub(super) struct LocalBots {
     /// By name.
     pools: Vec<(String, Arc<Pool>)>,
     pub host: Arc<Host>,
     pub holds: Holds,
+    standby: Option<Standby>,
 }
 
 /// A name of any kind as part of a file's name. The bot's number keeps two such apart.
@@ -33,9 +37,21 @@ fn log_name(at: usize, name: &str) -> String {
     format!("{}-{safe}.log", at + 1)
 }
 
+/// Where the stderr of one of the plan's bots is kept for one game. There is no file if it wrote nothing.
+#[allow(dead_code, reason = "for the hand-outs")]
+pub(super) fn game_log_path(logs: &Path, plan: &Plan, bot: &str, game_id: &str) -> Option<PathBuf> {
+    let at = plan.entrants.iter().position(|entrant| entrant.name == bot)?;
+    Some(game_log_beside(&logs.join(log_name(at, bot)), game_id))
+}
+
 impl LocalBots {
     /// Starts their first processes. `programs` is by entrant.
-    pub async fn start(plan: &Plan, programs: Vec<Option<Result<Program>>>, logs: &Path) -> Result<Self> {
+    pub async fn start(
+        plan: &Plan,
+        programs: Vec<Option<Result<Program>>>,
+        logs: &Path,
+        idle_processes: Option<u32>,
+    ) -> Result<Self> {
         let programs =
             programs.into_iter().enumerate().filter_map(|(at, program)| Some(program?.map(|program| (at, program))));
         let programs = programs.collect::<Result<Vec<_>>>()?;
@@ -47,18 +63,32 @@ impl LocalBots {
             fs::create_dir_all(logs).with_context(|| format!("cannot make {}", logs.display()))?;
         }
         let usual = (plan.concurrency as usize * plan.players()).div_ceil(plan.entrants.len()).min(most);
-        // A bot that would spend much of this on starting gets all its processes ahead of play.
-        let first_move_time = Duration::from_millis(plan.clock.initial_ms.max(plan.clock.move_ms).into());
+        let long_lived = programs.iter().filter(|(_, program)| program.protocol == Protocol::Lines).count();
+        let standby = Standby::new(plan, long_lived, idle_processes);
         let start = async |(at, program): (usize, Program)| {
             let name = &plan.entrants[at].name;
             let path = logs.join(log_name(at, name));
-            let pool =
-                Pool::new(program, Log::open(path.clone())?, host.clone(), most, Restart::WithHold(holds.clone()));
+            let pool = Pool::new(
+                program,
+                Log::open_with_games(path.clone())?,
+                host.clone(),
+                most,
+                Restart::WithHold(holds.clone()),
+            );
             // One broken bot is no reason to keep the others waiting: it loses its games.
             let warm_up = async {
-                let began = Instant::now();
-                pool.start_first(name).await?;
-                let wanted = if began.elapsed() > first_move_time / 4 { most } else { usual };
+                let wanted = if let Some(standby) = &standby {
+                    start_in_turn(&pool, name, &host).await?;
+                    standby.reserve(name, &pool)
+                } else {
+                    pool.start_first(name).await?;
+                    // A bot that would spend much of its time on starting gets all its processes ahead of play.
+                    if pool.start_time() > first_move_time(plan, name) / 4 { most } else { usual }
+                };
+                // The first few may as well stay, within the limit.
+                if wanted == 0 && standby.as_ref().is_some_and(|standby| at >= standby.idle) {
+                    pool.stop_idle(1);
+                }
                 pool.warm_up(wanted.saturating_sub(1)).await
             };
             if let Err(fault) = warm_up.await {
@@ -71,7 +101,15 @@ impl LocalBots {
             pools = join_all(programs.into_iter().map(start)) => pools.into_iter().collect::<Result<_>>()?,
             shortage = host.shortage() => return Err(shortage.into()),
         };
-        Ok(Self { pools, host, holds })
+        Ok(Self { pools, host, holds, standby })
+    }
+
+    /// Looks after their processes while the tournament is played. Returns only if the server refuses that for good.
+    pub async fn attend(&self, organiser: &Organiser<'_>) -> Result<()> {
+        match &self.standby {
+            Some(standby) => standby.keep(organiser, &self.pools, &self.holds).await,
+            None => future::pending().await,
+        }
     }
 
     pub fn pool(&self, name: &str) -> Option<&Arc<Pool>> {
@@ -104,4 +142,15 @@ impl LocalBots {
     pub async fn shut_down(&self) {
         join_all(self.pools.iter().map(|(_, pool)| pool.shut_down())).await;
     }
+}
+
+/// So that many bots are neither all in memory at once, nor timed while they slow each other down.
+async fn start_in_turn(pool: &Pool, name: &str, host: &Host) -> Result<(), Fault> {
+    let core = host.cores.acquire().await;
+    let mut starting = std::pin::pin!(pool.start_first(name));
+    if let Ok(started) = tokio::time::timeout(TURN_AT_A_CORE, &mut starting).await {
+        return started;
+    }
+    drop(core);
+    starting.await
 }

@@ -1,34 +1,35 @@
 //! Running a tournament from a file.
 
+mod bot_keys;
 mod changes;
+mod check;
 mod file;
 mod key;
+mod lineup;
 mod local_bots;
 mod openings;
 mod organiser;
+mod original;
 mod progress;
 mod report;
 mod run;
+mod screening;
+mod seeding;
 mod server;
+mod standby;
+mod submissions;
 
 use std::io::{Write, stdout};
 use std::path::Path;
 
 use crate::api::call;
 use crate::api::pb;
+pub(crate) use check::check;
 use file::TournamentFile;
 pub(crate) use organiser::Organiser;
 pub(crate) use report::Outputs;
 pub(crate) use run::{Options, run};
 pub(crate) use server::{ServerChoice, TournamentServer};
-
-/// Says what the file would play.
-pub(crate) fn check(file: &Path) -> anyhow::Result<()> {
-    let TournamentFile { plan, programs } = TournamentFile::read(file)?;
-    programs.into_iter().flatten().try_for_each(|program| program.map(drop))?;
-    changes::describe(&plan).iter().try_for_each(|(key, value)| writeln!(stdout(), "{key}: {value}"))?;
-    Ok(writeln!(stdout(), "{} games in all", plan.pairing_count() * u64::from(plan.games))?)
-}
 
 /// Cancels the tournament of this name, or else of the name in the file.
 pub(crate) async fn cancel(file: &Path, name: Option<String>, choice: &ServerChoice) -> anyhow::Result<()> {

@@ -1,15 +1,16 @@
 //! `tournament run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use tokio::task::JoinSet;
 
+use super::lineup::Lineup;
 use super::local_bots::LocalBots;
 use super::report::{self, Outputs};
-use super::{Organiser, ServerChoice, TournamentFile};
+use super::{Organiser, ServerChoice, TournamentFile, original};
 use crate::api::call;
 use crate::api::pb;
 use crate::runner::bot::{Session, Shortage};
@@ -51,17 +52,19 @@ pub(crate) async fn run(options: Options) -> Result<()> {
 
 async fn run_until_stopped(options: &Options) -> Result<()> {
     let mut interrupt = pin!(exit_signal()?);
-    let TournamentFile { plan, programs } = TournamentFile::read(&options.file)?;
+    let file = TournamentFile::read(&options.file)?;
     let db = options.server.db(&options.file);
     options.outputs.check(&[&options.file, &db, &super::server::key_path(&db)])?;
+    let logs = options.logs.clone().unwrap_or_else(|| options.file.with_extension("logs"));
+    let lineup = unless(interrupt.as_mut(), line_up(&file, options, &logs)).await?;
+    let (plan, programs) = (lineup.plan(&file)?, lineup.into_programs());
     let has_remote_bots =
         plan.entrants.iter().zip(&programs).any(|(bot, program)| bot.level.is_none() && program.is_none());
     let listen = options.listen.as_deref().unwrap_or(if has_remote_bots { "127.0.0.1:50051" } else { ANY_PORT });
-    let logs = options.logs.clone().unwrap_or_else(|| options.file.with_extension("logs"));
     // Somebody else's server plays out the last games of a cancelled tournament, with its bots or without.
     let plays_out = options.server.server.is_some() && programs.iter().flatten().all(Result::is_ok);
     let needs_no_bots = |found: &pb::Tournament| is_over(found) || is_cancelled(found) && !plays_out;
-    let start_bots = LocalBots::start(&plan, programs, &logs);
+    let start_bots = LocalBots::start(&plan, programs, &logs, file.idle_processes);
     let open_server = options.server.open(&options.file, listen, &options.access);
 
     // An embedded server sets the clocks of unfinished games going again, so their bots have to be ready before it.
@@ -90,6 +93,27 @@ async fn run_until_stopped(options: &Options) -> Result<()> {
         bots.shut_down().await;
     }
     result
+}
+
+/// Settles who plays, and says who does not. A tournament that has begun keeps its entrants.
+async fn line_up(file: &TournamentFile, options: &Options, logs: &Path) -> Result<Lineup> {
+    let original = if file.needs_original_entrants() {
+        original::entrants(&options.server, &options.file, &file.settings.name).await?
+    } else {
+        None
+    };
+    let Outputs { csv, html, records, .. } = &options.outputs;
+    let ListenOptions { keys, tls_key, .. } = &options.access;
+    let given = [csv, html, records, keys, tls_key].into_iter().flatten().cloned();
+    let secrets = given.chain([options.server.db(&options.file), logs.into()]).collect();
+    let lineup = Lineup::choose(file, original.as_deref(), secrets).await?;
+    for (name, reason) in lineup.verdicts.iter().filter_map(|verdict| Some((&verdict.name, verdict.reason.as_ref()?))) {
+        match original {
+            None => say!("warning: {name} is left out: {reason}"),
+            Some(_) => say!("warning: {name} plays on as it last passed, because its submission now fails: {reason}"),
+        }
+    }
+    Ok(lineup)
 }
 
 async fn unless<T>(interrupt: impl Future<Output = ()>, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -219,6 +243,7 @@ async fn play(
     let catch_up = async { if has_been_away { bots.note_absences(organiser).await } else { Ok(()) } };
     tokio::select! {
         followed = async { tokio::try_join!(follow, catch_up) } => followed.map(drop),
+        failed = bots.attend(organiser) => failed,
         refused = organiser.pause_for(&bots.holds) => refused,
         Some(failed) = sessions.join_next() => failed?,
     }

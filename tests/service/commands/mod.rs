@@ -9,8 +9,10 @@ mod programs;
 mod reports;
 mod restarts;
 mod resuming;
+mod sandbox;
 mod shortages;
 mod stopping;
+mod submissions;
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -82,6 +84,7 @@ impl Folder {
     }
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
     }
 
@@ -97,6 +100,13 @@ impl Folder {
         self.spawn(Command::new(env!("CARGO_BIN_EXE_chain-reaction")).args(arguments), variables)
     }
 
+    /// With bubblewrap, the compilers and the interpreters, wherever they are installed.
+    #[cfg(target_os = "linux")]
+    fn start_with_tools(&self, arguments: &[&str], variables: &[(&str, &str)]) -> Running {
+        let path = std::env::var("PATH").unwrap();
+        self.start_with(arguments, &[variables, &[("PATH", &path)]].concat())
+    }
+
     /// `setup` is a line for the shell that then becomes the command.
     fn start_after(&self, setup: &str, arguments: &[&str]) -> Running {
         let script = format!("{setup}; exec \"$0\" \"$@\"");
@@ -105,8 +115,8 @@ impl Folder {
 
     fn spawn(&self, command: &mut Command, variables: &[(&str, &str)]) -> Running {
         let [stdout, stderr] = [request_id(), request_id()].map(|name| self.path(&name));
-        command.current_dir(self.0.path()).env_clear().envs(variables.iter().copied());
-        command.env("HOME", self.0.path()).env("PATH", "/usr/bin:/bin");
+        command.current_dir(self.0.path()).env_clear();
+        command.env("HOME", self.0.path()).env("PATH", "/usr/bin:/bin").envs(variables.iter().copied());
         command.stdin(Stdio::null()).stdout(File::create(&stdout).unwrap()).stderr(File::create(&stderr).unwrap());
         Running { child: command.spawn().unwrap(), stdout, stderr }
     }
