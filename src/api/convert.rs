@@ -4,7 +4,7 @@ use tonic::Status;
 
 use super::{Reason, pb};
 use crate::engine::{Board, Cell, Position};
-use crate::game::TimeControl;
+use crate::game::{InvalidField, TimeControl};
 
 type Result<T> = std::result::Result<T, Status>;
 
@@ -32,10 +32,16 @@ pub(crate) fn parse_notation(text: &str) -> Result<Position> {
 
 /// An empty message is no clock.
 pub(crate) fn parse_clock(clock: Option<pb::Clock>) -> Result<Option<TimeControl>> {
+    parse_clock_of("", clock)
+}
+
+/// `owner` is what comes before the clock's field in an error, such as `seats[0].`.
+pub(crate) fn parse_clock_of(owner: &str, clock: Option<pb::Clock>) -> Result<Option<TimeControl>> {
     let Some(clock) = clock.filter(|clock| *clock != pb::Clock::default()) else { return Ok(None) };
     let pb::Clock { initial_ms, increment_ms, move_ms, lag_ms } = clock;
     let lag_ms = lag_ms.unwrap_or(TimeControl::DEFAULT_LAG_MS);
-    Ok(Some(TimeControl { initial_ms, increment_ms, move_ms, lag_ms }.checked()?))
+    let checked = TimeControl { initial_ms, increment_ms, move_ms, lag_ms }.checked();
+    Ok(Some(checked.map_err(|error| InvalidField { field: format!("{owner}{}", error.field), ..error })?))
 }
 
 pub(crate) fn render_clock(TimeControl { initial_ms, increment_ms, move_ms, lag_ms }: TimeControl) -> pb::Clock {

@@ -2,10 +2,9 @@
 
 use tonic::Status;
 
-use super::convert::{parse_cell, parse_clock, parse_notation, render_cell, render_clock};
+use super::convert::{parse_cell, parse_clock, parse_clock_of, parse_notation, render_cell, render_clock};
 use super::{invalid_field, pb};
 use crate::engine::Level;
-use crate::game::InvalidField;
 use crate::tournament::{Entrant, Format, Plan, Sprt};
 
 pub(crate) fn parse(settings: pb::TournamentSettings) -> Result<Plan, Status> {
@@ -46,9 +45,10 @@ pub(crate) fn parse_sprt(pb::Sprt { elo0, elo1, alpha, beta }: pb::Sprt) -> Sprt
     Sprt { elo0, elo1, alpha, beta }
 }
 
-fn entrant((at, pb::Entrant { name, level, version }): (usize, pb::Entrant)) -> Result<Entrant, InvalidField> {
+fn entrant((at, pb::Entrant { name, level, version, clock }): (usize, pb::Entrant)) -> Result<Entrant, Status> {
     let level = (level != 0).then(|| Level::try_from(level)).transpose();
-    Ok(Entrant { name, level: level.map_err(|error| InvalidField::new(format!("bots[{at}].level"), error))?, version })
+    let level = level.map_err(|error| invalid_field(format!("bots[{at}].level"), error))?;
+    Ok(Entrant { name, level, version, clock: parse_clock_of(&format!("bots[{at}]."), clock)? })
 }
 
 pub(crate) fn render(plan: &Plan) -> pb::TournamentSettings {
@@ -58,8 +58,12 @@ pub(crate) fn render(plan: &Plan) -> pb::TournamentSettings {
         Format::Swiss => pb::TournamentFormat::Swiss,
         Format::Knockout => pb::TournamentFormat::Knockout,
     };
-    let entrant =
-        |Entrant { name, level, version }| pb::Entrant { name, level: level.map_or(0, Level::number), version };
+    let entrant = |Entrant { name, level, version, clock }| pb::Entrant {
+        name,
+        level: level.map_or(0, Level::number),
+        version,
+        clock: clock.map(render_clock),
+    };
     let opening = |moves: &Vec<_>| pb::Opening { moves: moves.iter().copied().map(render_cell).collect() };
     let sprt = |Sprt { elo0, elo1, alpha, beta }| pb::Sprt { elo0, elo1, alpha: Some(alpha), beta: Some(beta) };
     pb::TournamentSettings {

@@ -27,8 +27,7 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     let level = Some(Level::try_from(options.level).context("--level")?);
-    let entrants =
-        (1..=options.bots).map(|number| Entrant { name: format!("bot {number}"), level, version: String::new() });
+    let entrants = (1..=options.bots).map(|number| Entrant::new(format!("bot {number}"), level));
     let plan = Plan::new("bench".into(), options.start.clone(), entrants.collect());
     let plan = Plan { games: options.games, concurrency: options.concurrency, ..plan }.completed()?;
     let folder = tempfile::tempdir_in(&options.folder)?;

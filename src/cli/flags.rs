@@ -68,6 +68,8 @@ pub(super) enum Role {
     /// Also create and run tournaments
     #[value(alias = "organize")]
     Organise,
+    /// Also end or delete any game, run any tournament, and rename, hide or ban bots
+    Admin,
 }
 
 impl From<Role> for grpc::Role {
@@ -76,6 +78,7 @@ impl From<Role> for grpc::Role {
             Role::Watch => Self::Watch,
             Role::Play => Self::Play,
             Role::Organise => Self::Organise,
+            Role::Admin => Self::Admin,
         }
     }
 }

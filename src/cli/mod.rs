@@ -6,6 +6,7 @@ mod completions;
 mod db;
 mod flags;
 mod keys;
+mod ladder;
 mod limits;
 mod listen;
 mod offline;

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::ladder::Ladder;
 use super::limits::Limits;
 use super::listen::Listen;
+use crate::game::clock_text::milliseconds;
 use crate::server::service::{Config, GameLimits};
 use crate::server::store::PostgresStore;
 use crate::server::{self, standalone};
@@ -64,6 +66,12 @@ pub(super) struct Arguments {
     #[arg(long, env = "CHAIN_REACTION_MAX_STREAMS_PER_BOT", value_name = "N", default_value_t = DEFAULT.max_streams_per_bot as u16)]
     #[arg(help_heading = "Limits", value_parser = clap::value_parser!(u16).range(1..))]
     max_streams_per_bot: u16,
+    /// How long a challenge to a bot may go without a move while no clock runs
+    #[arg(long, env = "CHAIN_REACTION_CHALLENGE_TIMEOUT", value_name = "TIME", default_value = "30min")]
+    #[arg(help_heading = "Limits", value_parser = timeout)]
+    challenge_timeout: Duration,
+    #[command(flatten)]
+    ladder: Ladder,
 }
 
 #[derive(clap::Args)]
@@ -97,6 +105,11 @@ fn period(text: &str) -> Result<Duration, &'static str> {
     period.ok_or("give a second or more, such as 12h or 90d, or leave the flag out to keep games for ever")
 }
 
+fn timeout(text: &str) -> Result<Duration, String> {
+    let time = Some(Duration::from_millis(milliseconds(text)?.into())).filter(|time| time.as_secs() > 0);
+    time.ok_or_else(|| "give a second or more".into())
+}
+
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum LogFormat {
     #[default]
@@ -118,6 +131,8 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
         max_bots: arguments.max_bots,
         max_tournaments: arguments.max_tournaments,
         max_streams_per_bot: arguments.max_streams_per_bot.into(),
+        ladder: arguments.ladder.settings()?,
+        challenge_timeout: arguments.challenge_timeout,
         is_shared: access.is_shared(),
     };
     standalone::run(standalone::Options {
@@ -143,7 +158,12 @@ mod tests {
 
     #[test]
     fn every_flag_is_also_a_variable_and_is_in_the_manual() {
-        let manual = [include_str!("../../docs/operating.md"), include_str!("../../docs/storage.md")].concat();
+        let manual = [
+            include_str!("../../docs/operating.md"),
+            include_str!("../../docs/ladder.md"),
+            include_str!("../../docs/storage.md"),
+        ]
+        .concat();
         for flag in Arguments::augment_args(clap::Command::new("serve")).get_arguments() {
             let name = flag.get_long().unwrap();
             let variable = format!("CHAIN_REACTION_{}", name.to_uppercase().replace('-', "_"));

@@ -7,6 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{Digest, TournamentId};
 
+const LADDER: &str = "ladder";
+
+/// What entitles a caller to run a game or a tournament.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Authority {
+    Token(Option<Digest>),
+    Admin,
+}
+
 /// The default stands for whoever made a game before creators were stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Caller(Arc<str>);
@@ -24,6 +33,19 @@ impl Caller {
     /// A tournament creates its own games.
     pub fn tournament(id: &TournamentId) -> Self {
         format!("tournament:{}", id.as_str()).into()
+    }
+
+    /// The standing ladder creates a tournament for each pair of games.
+    pub fn ladder() -> Self {
+        Self(LADDER.into())
+    }
+
+    pub fn is_ladder(&self) -> bool {
+        &*self.0 == LADDER
+    }
+
+    pub fn key_name(&self) -> Option<&str> {
+        self.0.strip_prefix("key:")
     }
 
     pub fn tournament_id(&self) -> Option<&str> {

@@ -1,5 +1,7 @@
 //! Time controls. Times here are read off the play clock, which stands still while no server can write.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::InvalidField;
@@ -39,6 +41,11 @@ impl TimeControl {
         }
     }
 
+    /// About how long a move may take, so that clocks of either kind can be compared.
+    pub fn typical_move_ms(self) -> u32 {
+        self.move_ms + self.increment_ms + self.initial_ms / 40
+    }
+
     /// What a player has for their next turn, with `left_ms` to spare from this one.
     fn after_move(self, left_ms: u32) -> u32 {
         if self.move_ms > 0 { self.move_ms } else { left_ms.saturating_add(self.increment_ms) }
@@ -48,7 +55,8 @@ impl TimeControl {
 /// Everyone's time at one moment.
 #[derive(Clone, Debug)]
 pub(crate) struct Clocks {
-    pub control: TimeControl,
+    /// By player.
+    controls: Arc<[TimeControl]>,
     /// For the player whose clock runs, as it was when their turn began.
     left_ms: [u32; Player::MAX as usize],
     running: Option<Player>,
@@ -59,9 +67,9 @@ pub(crate) struct Clocks {
 }
 
 impl Clocks {
-    pub(super) fn new(control: TimeControl, running: Option<Player>, now_ms: u64) -> Self {
-        let left_ms = [control.initial_ms.max(control.move_ms); _];
-        Self { control, left_ms, running, turn_began_ms: now_ms, now_ms, credit_ms: 0 }
+    pub(super) fn new(controls: Arc<[TimeControl]>, running: Option<Player>, now_ms: u64) -> Self {
+        let left_ms = std::array::from_fn(|at| controls.get(at).map_or(0, |own| own.initial_ms.max(own.move_ms)));
+        Self { controls, left_ms, running, turn_began_ms: now_ms, now_ms, credit_ms: 0 }
     }
 
     /// Lets time pass. After an outage the play clock may read a little earlier than before, which nobody pays for.
@@ -92,14 +100,15 @@ impl Clocks {
 
     /// When the player to move loses on time, unless they have moved. `None` while no clock runs.
     pub fn deadline_ms(&self) -> Option<u64> {
-        let left_ms = self.left_ms[self.running?.index()];
-        Some(self.charged_from_ms() + u64::from(left_ms) + u64::from(self.control.lag_ms))
+        let at = self.running?.index();
+        Some(self.charged_from_ms() + u64::from(self.left_ms[at]) + u64::from(self.controls[at].lag_ms))
     }
 
     /// How long the server may take over the move that is due, so that it never runs out of time.
     pub fn thinking_ms(&self) -> u32 {
-        let left_ms = self.running.map_or(0, |player| self.left_ms(player));
-        let share = if self.control.move_ms > 0 { left_ms } else { left_ms / 12 + self.control.increment_ms / 2 };
+        let Some(player) = self.running else { return 0 };
+        let (left_ms, control) = (self.left_ms(player), self.controls[player.index()]);
+        let share = if control.move_ms > 0 { left_ms } else { left_ms / 12 + control.increment_ms / 2 };
         share.min(left_ms / 2)
     }
 
@@ -110,7 +119,8 @@ impl Clocks {
         }
         if let Some(player) = self.running {
             let left_ms = self.left_ms(player);
-            self.left_ms[player.index()] = if moved { self.control.after_move(left_ms) } else { left_ms };
+            self.left_ms[player.index()] =
+                if moved { self.controls[player.index()].after_move(left_ms) } else { left_ms };
         }
         (self.running, self.turn_began_ms, self.credit_ms) = (next, self.now_ms, 0);
     }
@@ -134,7 +144,7 @@ mod tests {
     #[test]
     fn a_move_costs_its_time_and_earns_the_increment() {
         let (first, second) = players();
-        let mut clocks = Clocks::new(FISCHER, Some(first), 5000);
+        let mut clocks = Clocks::new([FISCHER; 2].into(), Some(first), 5000);
         clocks.advance(5300);
         assert_eq!((clocks.left_ms(first), clocks.left_ms(second), clocks.deadline_ms()), (700, 1000, Some(6100)));
         clocks.press(true, Some(second));
@@ -144,7 +154,7 @@ mod tests {
     #[test]
     fn a_move_within_the_lag_allowance_leaves_only_the_increment() {
         let (first, second) = players();
-        let mut clocks = Clocks::new(FISCHER, Some(first), 0);
+        let mut clocks = Clocks::new([FISCHER; 2].into(), Some(first), 0);
         clocks.advance(1099);
         clocks.press(true, Some(second));
         assert_eq!(clocks.left_ms(first), 200);
@@ -153,7 +163,7 @@ mod tests {
     #[test]
     fn credit_puts_off_the_deadline_and_lasts_for_one_turn() {
         let (first, second) = players();
-        let mut clocks = Clocks::new(FISCHER, Some(first), 0);
+        let mut clocks = Clocks::new([FISCHER; 2].into(), Some(first), 0);
         clocks.set_credit(4700);
         clocks.advance(5000);
         assert_eq!((clocks.left_ms(first), clocks.deadline_ms()), (700, Some(5800)));
@@ -165,7 +175,7 @@ mod tests {
     fn time_for_each_move_is_not_saved_up() {
         let (first, second) = players();
         let control = TimeControl { initial_ms: 0, increment_ms: 0, move_ms: 500, lag_ms: 0 };
-        let mut clocks = Clocks::new(control, Some(first), 0);
+        let mut clocks = Clocks::new([control; 2].into(), Some(first), 0);
         clocks.advance(10);
         clocks.press(true, Some(second));
         assert_eq!((clocks.left_ms(first), clocks.deadline_ms()), (500, Some(510)));
@@ -174,7 +184,7 @@ mod tests {
     #[test]
     fn somebody_leaving_off_turn_does_not_restart_the_turn() {
         let (first, _) = players();
-        let mut clocks = Clocks::new(FISCHER, Some(first), 0);
+        let mut clocks = Clocks::new([FISCHER; 2].into(), Some(first), 0);
         clocks.advance(1050);
         clocks.press(false, Some(first));
         assert_eq!((clocks.left_ms(first), clocks.deadline_ms()), (0, Some(1100)));

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 
 use super::log::Join;
-use super::{Action, Controller, Digest, Game};
+use super::{Action, Authority, Controller, Digest, Game};
 use crate::engine::{Cell, Forfeit, IllegalMove, Player};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -29,6 +29,8 @@ pub(crate) enum Refusal {
     NotYourTurn { to_move: Player },
     #[error("somebody has already taken the seat of {player}")]
     SeatTaken { player: Player },
+    #[error("the game is over: it was aborted")]
+    Aborted,
     #[error(transparent)]
     Illegal(#[from] IllegalMove),
 }
@@ -63,7 +65,7 @@ impl Game {
             Ordering::Greater => return Err(Refusal::PlyAhead { ply, current }),
             Ordering::Equal => {}
         }
-        let to_move = state.position.running()?;
+        let to_move = self.running()?;
         if let Some(meant) = request.player.filter(|&meant| meant != to_move) {
             return Err(Refusal::PlayerMismatch { meant, to_move });
         }
@@ -93,14 +95,23 @@ impl Game {
         if self.state().seats[player.index()].out == Some(action.out_reason()) {
             return Ok(self.no_change());
         }
+        self.running()?;
         self.state().position.clone().resign(player)?;
         Ok(Decision::Append(action))
     }
 
-    /// For a fault that was seen at `sequence`, unless the game has changed since.
-    pub fn decide_forfeit(&self, sequence: u32, player: Player, why: Forfeit) -> Decision {
-        let is_unchanged = self.state().last_sequence == sequence;
-        if is_unchanged { Decision::Append(Action::Forfeit(player, why)) } else { self.no_change() }
+    /// For an action that the server chose at `sequence`, unless the game has changed since.
+    pub fn decide_if_unchanged(&self, sequence: u32, action: Action) -> Decision {
+        if self.state().last_sequence == sequence { Decision::Append(action) } else { self.no_change() }
+    }
+
+    pub fn decide_abort(&self, authority: Authority, reason: &str) -> Result<Decision, Refusal> {
+        self.require_host(authority)?;
+        if self.state().aborted.is_some() {
+            return Ok(self.no_change());
+        }
+        self.running()?;
+        Ok(Decision::Append(Action::Abort(reason.into())))
     }
 
     /// `token` is the one that the caller gets if the seat becomes theirs. An empty name keeps the host's choice.
@@ -111,12 +122,13 @@ impl Game {
         } else if !seat.vacant {
             return Err(Refusal::SeatTaken { player });
         }
-        self.state().position.running()?;
+        self.running()?;
         let name = if name.is_empty() { &seat.name } else { name };
         Ok(Decision::Append(Action::Join(Box::new(Join { player, name: name.into(), token }))))
     }
 
-    pub fn require_host(&self, token: Option<Digest>) -> Result<(), Refusal> {
+    pub fn require_host(&self, authority: Authority) -> Result<(), Refusal> {
+        let Authority::Token(token) = authority else { return Ok(()) };
         match self.identify(token)? {
             Caller::Host => Ok(()),
             Caller::Seat(_) => Err(Refusal::HostTokenRequired),
@@ -134,6 +146,11 @@ impl Game {
 
     pub fn no_change(&self) -> Decision {
         Decision::Done { length: self.log().len() }
+    }
+
+    /// The player to move, unless the game is over.
+    fn running(&self) -> Result<Player, Refusal> {
+        if self.state().aborted.is_some() { Err(Refusal::Aborted) } else { Ok(self.state().position.running()?) }
     }
 
     fn identify(&self, token: Option<Digest>) -> Result<Caller, Refusal> {

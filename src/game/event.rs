@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Action, Entry, GameState, OutReason, Seat};
+use super::{Action, Entry, GameState, OutReason, Seat, Setup};
 use crate::engine::{Cascade, Cell, IllegalMove, Player, Position, WaveDetail};
 
 pub(crate) struct Event {
@@ -15,7 +15,7 @@ pub(crate) struct Event {
 
 pub(crate) enum EventKind {
     GameStarted {
-        position: Position,
+        setup: Arc<Setup>,
         seats: Arc<Vec<Seat>>,
     },
     SeatTaken {
@@ -39,12 +39,15 @@ pub(crate) enum EventKind {
     GameEnded {
         winner: Player,
     },
+    GameAborted {
+        reason: Arc<str>,
+    },
 }
 
 impl GameState {
     /// The first event, given the state before any entry.
     pub fn started_event(&self) -> Event {
-        let kind = EventKind::GameStarted { position: self.position.clone(), seats: self.seats.clone() };
+        let kind = EventKind::GameStarted { setup: self.setup.clone(), seats: self.seats.clone() };
         Event { sequence: 1, at_ms: self.setup.created_ms, time_left_ms: self.time_left_ms(), kind }
     }
 
@@ -60,6 +63,7 @@ impl GameState {
                 vec![EventKind::MovePlayed { player, cell, ply: self.ply, cascade, position: position.clone() }]
             }
             Action::Join(ref join) => vec![EventKind::SeatTaken { player: join.player, name: join.name.clone() }],
+            Action::Abort(ref reason) => vec![EventKind::GameAborted { reason: reason.clone() }],
             Action::Resign(_) | Action::Forfeit(..) => Vec::new(),
         };
         let reason = entry.action.out_reason();

@@ -8,6 +8,8 @@ pub(crate) struct GameFilter {
     pub status: Option<Status>,
     /// A game must have all of these.
     pub labels: Labels,
+    /// The name of one of its seats.
+    pub player: Option<String>,
 }
 
 pub(crate) struct GameSummary {
@@ -16,4 +18,6 @@ pub(crate) struct GameSummary {
     pub standing: Standing,
     pub ply: u32,
     pub updated_ms: u64,
+    /// Why, if a correction has struck its result.
+    pub struck: Option<String>,
 }

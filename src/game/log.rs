@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::setup::RULES_VERSION;
-use super::{Digest, GameId, GameState, OutReason, Plan, Setup};
+use super::{Digest, GameId, GameState, MAX_LABELS, OutReason, Plan, Seat, Setup};
 use crate::engine::{Cell, Forfeit, IllegalMove, Player, Record, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub(crate) enum Action {
     Forfeit(Player, Forfeit),
     /// Boxed, to keep a long log of moves small.
     Join(Box<Join>),
+    /// Ends the game without a winner, for this reason.
+    Abort(Arc<str>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +33,7 @@ impl Action {
         match *self {
             Self::Resign(_) => OutReason::Resigned,
             Self::Forfeit(_, why) => OutReason::Forfeited(why),
-            Self::Move(..) | Self::Join(_) => OutReason::Eliminated,
+            Self::Move(..) | Self::Join(_) | Self::Abort(_) => OutReason::Eliminated,
         }
     }
 
@@ -40,7 +42,7 @@ impl Action {
             Self::Move(_, cell) => Some(Step::Move(cell)),
             Self::Resign(player) => Some(Step::Resign(player)),
             Self::Forfeit(player, why) => Some(Step::Forfeit(player, why)),
-            Self::Join(_) => None,
+            Self::Join(_) | Self::Abort(_) => None,
         }
     }
 }
@@ -153,6 +155,16 @@ impl Game {
         &self.state
     }
 
+    pub fn seats_mut(&mut self) -> &mut Arc<Vec<Seat>> {
+        &mut self.state.seats
+    }
+
+    /// Whether a player has moved, other than in an opening that was played for them.
+    pub fn has_moved(&self, player: Player) -> bool {
+        let mut played = self.log.iter().skip(self.state.setup.imported);
+        played.any(|entry| matches!(entry.action, Action::Move(mover, _) if mover == player))
+    }
+
     /// The player to move does not pay for the time that the server took to tell them, if their turn began at `began_ms`.
     pub fn credit_turn(&mut self, began_ms: u64, credit_ms: u32) {
         if let Some(clocks) = self.state.clocks.as_mut().filter(|clocks| clocks.turn_began_ms() == began_ms) {
@@ -209,6 +221,10 @@ impl Game {
             }
         }
         plan.labels.iter().for_each(|(key, value)| record.set_label(key, value));
+        // With one label too many, the record could not be imported.
+        if let Some(reason) = self.state.aborted.as_deref().filter(|_| plan.labels.len() < MAX_LABELS) {
+            record.set_label("aborted", if reason.is_empty() { "yes" } else { reason });
+        }
         let steps = self.log.iter().filter_map(|entry| entry.action.step());
         steps.take_while(|_| !stop()).try_for_each(|step| record.push(step))?;
         Ok(record)

@@ -4,6 +4,7 @@
 //! may only gain fields that have defaults.
 
 mod caller;
+mod challenge;
 mod clock;
 pub(crate) mod clock_text;
 mod command;
@@ -14,13 +15,16 @@ mod secret;
 mod setup;
 mod state;
 
-pub(crate) use caller::Caller;
+pub(crate) use caller::{Authority, Caller};
+pub(crate) use challenge::{ChallengeTerms, Unsuitable};
 pub(crate) use clock::{Clocks, TimeControl};
 pub(crate) use command::{Decision, Move, Refusal};
 pub(crate) use event::{Event, EventKind};
 pub(crate) use listing::{GameFilter, GameSummary};
 pub(crate) use log::{Action, BrokenLog, Entry, Game, StoredAction};
-pub(crate) use secret::{Credentials, Digest, GameId, JoinCode, Secret, TournamentId};
-pub(crate) use setup::{Controller, InvalidField, Labels, Plan, SeatPlan, Setup, check_labels, check_name};
+pub(crate) use secret::{Credentials, Digest, GameId, JoinCode, Secret, TournamentId, is_bot_token};
+pub(crate) use setup::{
+    Controller, InvalidField, Labels, Plan, SeatPlan, Setup, check_labels, check_name, check_reason,
+};
 pub(crate) use setup::{MAX_LABEL_VALUE_CHARS, MAX_LABELS, MAX_NAME_CHARS, TOURNAMENT_LABEL};
 pub(crate) use state::{GameState, OutReason, Seat, Standing, Status};

@@ -28,6 +28,11 @@ const IS_IN_ALPHABET: [bool; 256] = {
 const ID_LENGTH: usize = 24;
 const TOKEN_LENGTH: usize = 26;
 const JOIN_CODE_LENGTH: usize = 16;
+const BOT_TOKEN_PREFIX: &str = "bot_";
+
+pub(crate) fn is_bot_token(text: &str) -> bool {
+    text.starts_with(BOT_TOKEN_PREFIX)
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GameId(Arc<str>);
@@ -151,7 +156,7 @@ impl Secret {
     }
 
     pub fn bot_token(self) -> String {
-        format!("bot_{}", self.derive("bot", 0, TOKEN_LENGTH))
+        format!("{BOT_TOKEN_PREFIX}{}", self.derive("bot", 0, TOKEN_LENGTH))
     }
 
     fn derive(self, purpose: &str, salt: u64, length: usize) -> String {

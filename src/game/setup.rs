@@ -41,7 +41,7 @@ pub(crate) enum Controller {
     Host,
     Open,
     Engine(Level),
-    /// In a tournament: the registered bot of the seat's name, whose token is the seat's.
+    /// The bot that was registered under the seat's name. The seat's token is the bot's first.
     Bot,
 }
 
@@ -49,6 +49,18 @@ pub(crate) enum Controller {
 pub(crate) struct SeatPlan {
     pub name: String,
     pub controller: Controller,
+    /// In place of the game's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clock: Option<TimeControl>,
+    /// Of a tournament's bot.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub version: String,
+}
+
+impl SeatPlan {
+    pub fn new(name: String, controller: Controller) -> Self {
+        Self { name, controller, clock: None, version: String::new() }
+    }
 }
 
 /// The game that a caller asks for.
@@ -67,7 +79,7 @@ impl Plan {
     pub fn new(start: Position, mut seats: Vec<SeatPlan>, labels: Labels) -> Result<Self, InvalidField> {
         let players = start.players().len();
         if seats.is_empty() {
-            seats.resize(players, SeatPlan { name: String::new(), controller: Controller::Host });
+            seats.resize(players, SeatPlan::new(String::new(), Controller::Host));
         } else if seats.len() != players {
             let problem = format!("has {} entries and needs none, or one for each of {players} players", seats.len());
             return Err(InvalidField::new("seats", problem));
@@ -88,9 +100,20 @@ impl Plan {
         let seats = record.start().players().map(|player| {
             let name = record.name(player).unwrap_or_default();
             check_name(name).map_err(|problem| InvalidField::new(format!("name {}", player.letter()), problem))?;
-            Ok(SeatPlan { name: name.into(), controller: Controller::Host })
+            Ok(SeatPlan::new(name.into(), Controller::Host))
         });
         Self::new(record.start().clone(), seats.collect::<Result<_, _>>()?, record.labels().clone())
+    }
+
+    /// By player.
+    pub fn clocks(&self) -> Option<impl Iterator<Item = TimeControl>> {
+        self.clock.map(|usual| self.seats.iter().map(move |seat| seat.clock.unwrap_or(usual)))
+    }
+
+    /// The seats of registered bots, with the names that they were registered under.
+    pub fn bots(&self) -> impl Iterator<Item = (Player, &str)> {
+        let seats = self.start.players().zip(&self.seats);
+        seats.filter(|(_, seat)| seat.controller == Controller::Bot).map(|(player, seat)| (player, &*seat.name))
     }
 
     pub fn credentials(&self, secret: Secret, salt: u64) -> Credentials {
@@ -118,6 +141,11 @@ fn check_text(text: &str, max_chars: usize) -> Result<(), String> {
 
 pub(crate) fn check_name(name: &str) -> Result<(), String> {
     check_text(name, MAX_NAME_CHARS)
+}
+
+/// Why a game was aborted or a tournament corrected.
+pub(crate) fn check_reason(reason: &str) -> Result<(), InvalidField> {
+    check_text(reason, MAX_LABEL_VALUE_CHARS).map_err(|problem| InvalidField::new("reason", problem))
 }
 
 pub(crate) fn check_labels(labels: &Labels) -> Result<(), InvalidField> {
@@ -151,6 +179,8 @@ pub(crate) struct Setup {
     pub imported: usize,
     #[serde(default)]
     pub creator: Caller,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_ladder: bool,
 }
 
 impl Setup {
@@ -169,6 +199,12 @@ impl Setup {
             seat_tokens,
             imported,
             creator,
+            is_ladder: false,
         }
+    }
+
+    /// Whether a caller has seated a registered bot in it.
+    pub fn is_challenge(&self) -> bool {
+        self.creator.tournament_id().is_none() && self.plan.bots().next().is_some()
     }
 }

@@ -38,6 +38,9 @@ pub(crate) struct Standing {
     pub status: Status,
     pub seats: Arc<Vec<Seat>>,
     pub winner: Option<Player>,
+    /// Why, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aborted: Option<Arc<str>>,
 }
 
 /// Cheap to clone.
@@ -52,6 +55,8 @@ pub(crate) struct GameState {
     pub last_sequence: u32,
     pub updated_ms: u64,
     pub clocks: Option<Clocks>,
+    /// Why, if it was.
+    pub aborted: Option<Arc<str>>,
 }
 
 impl GameState {
@@ -65,16 +70,29 @@ impl GameState {
         });
         let (position, seats) = (setup.plan.start.clone(), Arc::new(seats.collect()));
         let updated_ms = setup.created_ms;
-        let mut state =
-            Self { id, position, seats, ply: 0, last_move: None, last_sequence: 1, updated_ms, clocks: None, setup };
-        state.clocks =
-            state.setup.plan.clock.map(|control| Clocks::new(control, state.on_turn(), state.setup.clock_ms));
+        let mut state = Self {
+            id,
+            position,
+            seats,
+            ply: 0,
+            last_move: None,
+            last_sequence: 1,
+            updated_ms,
+            clocks: None,
+            aborted: None,
+            setup,
+        };
+        state.clocks = state
+            .setup
+            .plan
+            .clocks()
+            .map(|controls| Clocks::new(controls.collect(), state.on_turn(), state.setup.clock_ms));
         state
     }
 
     /// Who can move now: nobody while a seat is vacant, or once the game is over.
     pub fn on_turn(&self) -> Option<Player> {
-        self.position.to_move().filter(|_| self.vacant_seat().is_none())
+        self.position.to_move().filter(|_| self.aborted.is_none() && self.vacant_seat().is_none())
     }
 
     /// By player. Empty without a clock.
@@ -87,16 +105,25 @@ impl GameState {
         self.clocks.as_ref()?.deadline_ms()
     }
 
+    pub fn is_over(&self) -> bool {
+        self.position.winner().is_some() || self.aborted.is_some()
+    }
+
     pub fn status(&self) -> Status {
-        match (self.position.winner(), self.vacant_seat()) {
-            (Some(_), _) => Status::Finished,
-            (None, Some(_)) => Status::Waiting,
-            (None, None) => Status::Running,
+        match (self.is_over(), self.vacant_seat()) {
+            (true, _) => Status::Finished,
+            (false, Some(_)) => Status::Waiting,
+            (false, None) => Status::Running,
         }
     }
 
     pub fn standing(&self) -> Standing {
-        Standing { status: self.status(), seats: self.seats.clone(), winner: self.position.winner() }
+        Standing {
+            status: self.status(),
+            seats: self.seats.clone(),
+            winner: self.position.winner(),
+            aborted: self.aborted.clone(),
+        }
     }
 
     pub fn vacant_seat(&self) -> Option<Player> {
@@ -111,10 +138,10 @@ impl GameState {
         }
     }
 
-    /// The player to move and their name, if they are a registered bot.
+    /// The player to move and the name that they were registered under, if they are a bot.
     pub fn bot_on_turn(&self) -> Option<(Player, &str)> {
         let player = self.on_turn()?;
-        let seat = &self.seats[player.index()];
+        let seat = &self.setup.plan.seats[player.index()];
         (seat.controller == Controller::Bot).then_some((player, &seat.name))
     }
 
@@ -165,6 +192,7 @@ impl GameState {
                 let seat = seat.ok_or(IllegalMove::NotPlaying { player: join.player })?;
                 (seat.name, seat.vacant) = (join.name.clone(), false);
             }
+            Action::Abort(ref reason) => self.aborted = Some(reason.clone()),
         }
         let newly_out = left_before - self.position.players_left();
         if newly_out > 0 {

@@ -31,7 +31,7 @@ pub(crate) struct EmbeddedServer {
 impl EmbeddedServer {
     pub async fn start(db: &Path, address: &str, listen: &ListenOptions) -> Result<Self> {
         start_logging(tracing::Level::WARN, LogFormat::Text);
-        let (secret, own_key) = new_key("organiser".into(), Role::Organise);
+        let (secret, own_key) = new_key("organiser".into(), Role::Admin);
         let listening = listen.open(address, Limits::DEFAULT, Some(own_key)).await?;
         let (page, Listening { listener: public, access, web }) = (listening.page(), listening);
         // This process comes in by a port of its own, where no certificate has to be trusted.

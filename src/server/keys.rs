@@ -76,7 +76,7 @@ fn parse_line(line: &str) -> Result<Key> {
         bail!("expected NAME ROLE {HASH_PREFIX}HASH, with spaces between them, or a # comment");
     };
     check_name(name)?;
-    let role = Role::named(role).context("the role must be watch, play or organise")?;
+    let role = Role::named(role).context("the role must be watch, play, organise or admin")?;
     let digest =
         hash.to_ascii_lowercase().strip_prefix(HASH_PREFIX).and_then(|hex| Digest::try_from(hex.to_owned()).ok());
     let digest =

@@ -83,7 +83,7 @@ impl ListenOptions {
         if self.is_shared() {
             Ok(self.anonymous_role)
         } else if is_loopback(addresses) {
-            Ok(Some(Role::Organise))
+            Ok(Some(Role::Admin))
         } else {
             bail!(
                 "other machines could reach this address: give --keys FILE, or let everybody in with \
@@ -109,7 +109,7 @@ mod tests {
         let with_keys = ListenOptions { keys: Some("keys.txt".into()), ..ListenOptions::default() };
         let open = ListenOptions { anonymous_role: Some(Role::Play), ..ListenOptions::default() };
 
-        assert_eq!(role(&ListenOptions::default(), &["127.0.0.9:1", "[::1]:1"]), Some(Some(Role::Organise)));
+        assert_eq!(role(&ListenOptions::default(), &["127.0.0.9:1", "[::1]:1"]), Some(Some(Role::Admin)));
         assert_eq!(role(&with_keys, &["127.0.0.1:1"]), Some(None));
         for elsewhere in [&["0.0.0.0:1"][..], &["[::]:1"], &["127.0.0.1:1", "192.0.2.1:1"]] {
             let roles = [&ListenOptions::default(), &with_keys, &open].map(|options| role(options, elsewhere));

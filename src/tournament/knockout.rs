@@ -2,53 +2,77 @@
 
 use std::cmp::Reverse;
 
-use super::scores::Scores;
-use super::{BotIndex, Round};
+use super::state::Pairing;
+use super::{BotIndex, Departure, Round, Tournament};
 
 const TIE_BREAK_PAIRS: u32 = 3;
 
 pub(super) enum Stage {
     Play(Round),
-    Won(BotIndex),
+    /// By nobody, if the last bots have all withdrawn.
+    Won(Option<BotIndex>),
 }
 
-/// What comes next once every game so far has finished. Two bots meet in one match at most, so the scores say it all.
-pub(super) fn stage(scores: &Scores, games: u32) -> Stage {
+/// What comes next once every game so far has ended. A round stands once the next is paired, whatever is corrected later.
+pub(super) fn stage(tournament: &Tournament) -> Stage {
+    let scores = &tournament.scores;
+    let last_round = |bot: BotIndex| scores.tallies[bot].last_round;
     let (mut lines, mut number) = (first_lines(scores.tallies.len()), 1);
-    loop {
-        if let [Some(champion)] = lines[..] {
-            return Stage::Won(champion);
+    while lines.len() > 1 {
+        let is_in = |&bot: &BotIndex| scores.is_playing(bot) || last_round(bot) >= number;
+        let matches: Vec<Vec<_>> =
+            lines.chunks(2).map(|pair| pair.iter().flatten().copied().filter(is_in).collect()).collect();
+        let pairs = || matches.iter().filter(|bots| bots.len() == 2);
+        let seated = |bots: &Vec<BotIndex>| scores.seat_fairly(bots[0], bots[1]);
+        if number > tournament.round {
+            let byes: Vec<_> = matches.iter().filter(|bots| bots.len() == 1).map(|bots| bots[0]).collect();
+            let (tables, games) = (pairs().map(seated).collect::<Vec<_>>(), tournament.plan().games);
+            return match tables.is_empty() && byes.len() <= 1 {
+                true => Stage::Won(byes.first().copied()),
+                false => Stage::Play(Round { number, tables, games, byes, is_tie_break: false }),
+            };
+        } else if number < tournament.round {
+            lines = matches.iter().map(|bots| bots.iter().copied().find(|&bot| last_round(bot) > number)).collect();
+        } else {
+            let tables: Vec<_> = pairs().filter(|bots| needs_tie_break(tournament, bots)).map(seated).collect();
+            if !tables.is_empty() {
+                return Stage::Play(Round { number, tables, games: 2, byes: Vec::new(), is_tie_break: true });
+            }
+            lines = matches.iter().map(|bots| winner(tournament, bots)).collect();
         }
-        let matches: Vec<Vec<_>> = lines.chunks(2).map(|pair| pair.iter().flatten().copied().collect()).collect();
-        let pairs = || matches.iter().filter_map(|bots| Some((bots[0], *bots.get(1)?)));
-        let seated = |(one, other)| scores.seat_fairly(one, other);
-        if pairs().any(|(one, other)| scores.games_ended(one, other) == 0) {
-            let byes = matches.iter().filter(|bots| bots.len() == 1).map(|bots| bots[0]).collect();
-            return Stage::Play(Round {
-                number,
-                tables: pairs().map(seated).collect(),
-                games,
-                byes,
-                is_tie_break: false,
-            });
-        }
-        let is_open = |&(one, other): &(BotIndex, BotIndex)| {
-            let so_far = scores.against[one][other];
-            so_far.half_points == so_far.games && scores.games_ended(one, other) < games + 2 * TIE_BREAK_PAIRS
-        };
-        let tables: Vec<_> = pairs().filter(is_open).map(seated).collect();
-        if !tables.is_empty() {
-            return Stage::Play(Round { number, tables, games: 2, byes: Vec::new(), is_tie_break: true });
-        }
-        let scored = |bot: BotIndex, bots: &[BotIndex]| {
-            bots.iter().map(|&other| scores.against[bot][other].half_points).sum::<u32>()
-        };
-        lines = matches
-            .iter()
-            .map(|bots| bots.iter().copied().min_by_key(|&bot| (Reverse(scored(bot, bots)), bot)))
-            .collect();
         number += 1;
     }
+    Stage::Won(lines[0])
+}
+
+/// Two bots meet in one match at most, so their scores against each other are its score.
+fn is_level(tournament: &Tournament, bots: &[BotIndex]) -> bool {
+    let so_far = tournament.scores.against[bots[0]][bots[bots.len() - 1]];
+    so_far.half_points == so_far.games
+}
+
+/// Those of the latest round's match that this bot is in.
+fn pairings_of(tournament: &Tournament, bot: BotIndex) -> impl Iterator<Item = &Pairing> {
+    tournament.pairings.iter().filter(move |pairing| pairing.round == tournament.round && pairing.bots.contains(&bot))
+}
+
+fn needs_tie_break(tournament: &Tournament, bots: &[BotIndex]) -> bool {
+    let tie_breaks = pairings_of(tournament, bots[0]).filter(|pairing| pairing.is_tie_break).count() as u32;
+    bots.iter().all(|&bot| tournament.scores.is_playing(bot))
+        && is_level(tournament, bots)
+        && tie_breaks < TIE_BREAK_PAIRS
+}
+
+/// A bot that withdraws gives its match away, unless it had won it already.
+fn winner(tournament: &Tournament, bots: &[BotIndex]) -> Option<BotIndex> {
+    let scores = &tournament.scores;
+    let is_decided = !pairings_of(tournament, *bots.first()?).any(|it| it.is_cut_short) && !is_level(tournament, bots);
+    let may_win = |&bot: &BotIndex| match scores.tallies[bot].departure {
+        None => true,
+        Some(departure) => is_decided && departure == Departure::Withdrawn,
+    };
+    let scored = |bot: BotIndex| bots.iter().map(|&other| scores.against[bot][other].half_points).sum::<u32>();
+    bots.iter().copied().filter(may_win).min_by_key(|&bot| (Reverse(scored(bot)), bot))
 }
 
 /// The bracket from top to bottom. The highest seeds meet last, and have the empty lines next to them.

@@ -16,7 +16,7 @@ const MAX_GAMES: u64 = 500_000;
 const MAX_PAIRINGS: u64 = 50_000;
 const MAX_OPENINGS: usize = 10_000;
 const MAX_OPENING_MOVES: usize = 32;
-const MAX_CONCURRENCY: u32 = 256;
+pub(super) const MAX_CONCURRENCY: u32 = 256;
 const MAX_ROUNDS: u32 = 100;
 const DEFAULT_CONCURRENCY: u32 = 4;
 const DEFAULT_ABSENCE_MS: u32 = 10_000;
@@ -36,6 +36,15 @@ pub(crate) struct Entrant {
     /// For a built-in bot. Any other is the registered bot of that name.
     pub level: Option<Level>,
     pub version: String,
+    /// In place of the tournament's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clock: Option<TimeControl>,
+}
+
+impl Entrant {
+    pub fn new(name: String, level: Option<Level>) -> Self {
+        Self { name, level, version: String::new(), clock: None }
+    }
 }
 
 /// Until it has been [`completed`](Self::completed), a count of 0 stands for its default.
@@ -73,12 +82,12 @@ fn ensure(holds: bool, field: &str, problem: impl ToString) -> Result<(), Invali
     if holds { Ok(()) } else { Err(InvalidField::new(field, problem)) }
 }
 
-fn at_most(field: &str, value: u32, most: u32) -> Result<(), InvalidField> {
+pub(super) fn at_most(field: &str, value: u32, most: u32) -> Result<(), InvalidField> {
     ensure(value <= most, field, format!("is at most {most}, not {value}"))
 }
 
-fn combinations(of: usize, take: usize) -> u64 {
-    let count = (0..take).fold(1, |count: u128, taken| count * (of - taken) as u128 / (taken + 1) as u128);
+pub(super) fn combinations(of: usize, take: usize) -> u64 {
+    let count = (0..take).fold(1, |count: u128, taken| count * of.saturating_sub(taken) as u128 / (taken + 1) as u128);
     count.try_into().unwrap_or(u64::MAX)
 }
 

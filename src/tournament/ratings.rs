@@ -126,7 +126,8 @@ mod tests {
                 let mut scores = Scores::new(truth.len());
                 for table in super::super::round_robin::round_robin(truth.len(), players).concat() {
                     let strengths: Vec<_> = table.iter().map(|&bot| truth[bot]).collect();
-                    (0..12).for_each(|_| drop(scores.add_game(&table, &outcome_by_strength(&strengths, &mut random))));
+                    (0..12)
+                        .for_each(|_| drop(scores.add_game(&table, &outcome_by_strength(&strengths, &mut random), 1)));
                 }
                 let ratings = fit(&scores.against, players).into_iter().flatten();
                 held +=

@@ -3,10 +3,15 @@
 //! A game gives a bot a point for each opponent whom it outlasts, and half for one who goes out in the same wave. With
 //! two players that is a point for a win. Points are kept doubled, as whole numbers.
 
-use std::collections::HashMap;
-
 use super::{BotIndex, Outcome, Round};
 use crate::game::OutReason;
+
+/// How a bot has left a tournament.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Departure {
+    Withdrawn,
+    Disqualified,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tally {
@@ -19,6 +24,7 @@ pub(crate) struct Tally {
     pub first_moves: u32,
     /// The latest round that the bot was paired in or given a bye in.
     pub last_round: u32,
+    pub departure: Option<Departure>,
 }
 
 /// How one bot has done against another.
@@ -33,17 +39,19 @@ pub(crate) struct Scores {
     pub tallies: Vec<Tally>,
     /// By bot, and then by opponent.
     pub against: Vec<Vec<Encounter>>,
-    /// By the two bots, lower first: how many of their games were aborted.
-    aborted: HashMap<(BotIndex, BotIndex), u32>,
 }
 
 impl Scores {
     pub fn new(bots: usize) -> Self {
-        Self {
-            tallies: vec![Tally::default(); bots],
-            against: vec![vec![Encounter::default(); bots]; bots],
-            aborted: HashMap::new(),
-        }
+        Self { tallies: vec![Tally::default(); bots], against: vec![vec![Encounter::default(); bots]; bots] }
+    }
+
+    pub fn is_playing(&self, bot: BotIndex) -> bool {
+        self.tallies[bot].departure.is_none()
+    }
+
+    pub fn playing(&self) -> impl Iterator<Item = BotIndex> {
+        (0..self.tallies.len()).filter(|&bot| self.is_playing(bot))
     }
 
     pub fn add_round(&mut self, round: &Round) {
@@ -53,36 +61,28 @@ impl Scores {
         round.byes.iter().for_each(|&bot| self.tallies[bot].byes += 1);
     }
 
-    /// Returns what each seat scored.
-    pub fn add_game(&mut self, seats: &[BotIndex], outcome: &Outcome) -> Vec<u32> {
+    /// A `sign` of -1 takes the game out again. Returns what each seat scored in it.
+    pub fn add_game(&mut self, seats: &[BotIndex], outcome: &Outcome, sign: i32) -> Vec<u32> {
+        let add = |total: &mut u32, count: u32| *total = total.saturating_add_signed(sign * count.cast_signed());
         let table = || seats.iter().copied().zip(&outcome.finishes);
-        self.tallies[seats[0]].first_moves += 1;
+        add(&mut self.tallies[seats[0]].first_moves, 1);
         let mut scored = Vec::new();
         for (bot, finish) in table() {
             let mut total = 0;
             for (opponent, theirs) in table().filter(|&(other, _)| other != bot) {
                 let half_points = u32::from(finish.place <= theirs.place) + u32::from(finish.place < theirs.place);
-                self.against[bot][opponent].games += 1;
-                self.against[bot][opponent].half_points += half_points;
+                add(&mut self.against[bot][opponent].games, 1);
+                add(&mut self.against[bot][opponent].half_points, half_points);
                 total += half_points;
             }
             let tally = &mut self.tallies[bot];
-            tally.games += 1;
-            tally.wins += u32::from(finish.place == 1);
-            tally.forfeits += u32::from(matches!(finish.out, Some(OutReason::Forfeited(_))));
-            tally.half_points += total;
+            add(&mut tally.games, 1);
+            add(&mut tally.wins, u32::from(finish.place == 1));
+            add(&mut tally.forfeits, u32::from(matches!(finish.out, Some(OutReason::Forfeited(_)))));
+            add(&mut tally.half_points, total);
             scored.push(total);
         }
         scored
-    }
-
-    pub fn add_aborted_game(&mut self, seats: &[BotIndex]) {
-        *self.aborted.entry((seats[0].min(seats[1]), seats[0].max(seats[1]))).or_default() += 1;
-    }
-
-    /// How many two-player games of theirs have ended, counted or aborted.
-    pub fn games_ended(&self, one: BotIndex, other: BotIndex) -> u32 {
-        self.against[one][other].games + self.aborted.get(&(one.min(other), one.max(other))).unwrap_or(&0)
     }
 
     /// A Swiss bye is worth as much as winning every game of a pairing.

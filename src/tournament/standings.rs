@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::knockout::{self, Stage};
 use super::ratings::{self, Rating};
 use super::scores::{Encounter, Scores, Tally};
-use super::{BotIndex, Format, Status, Tournament};
+use super::{BotIndex, Departure, Format, Status, Tournament};
 
 pub(crate) struct Row {
     pub bot: BotIndex,
@@ -52,7 +52,14 @@ impl Tournament {
         };
         let merits: Vec<_> = bots.clone().map(merit).collect();
         let key = |bot: BotIndex| {
-            (merits[bot], among_equals(scores, &merits, bot), sonneborn_berger(bot), scores.tallies[bot].wins)
+            let is_ranked = scores.tallies[bot].departure != Some(Departure::Disqualified);
+            (
+                is_ranked,
+                merits[bot],
+                among_equals(scores, &merits, bot),
+                sonneborn_berger(bot),
+                scores.tallies[bot].wins,
+            )
         };
         let keys: Vec<_> = bots.clone().map(key).collect();
         let mut order: Vec<_> = bots.clone().collect();
@@ -72,8 +79,8 @@ impl Tournament {
 
     fn champion(&self) -> Option<BotIndex> {
         let is_decided = self.plan().format == Format::Knockout && self.progress.status == Status::Finished;
-        match is_decided.then(|| knockout::stage(&self.scores, self.plan().games))? {
-            Stage::Won(bot) => Some(bot),
+        match is_decided.then(|| knockout::stage(self))? {
+            Stage::Won(bot) => bot,
             Stage::Play(_) => None,
         }
     }

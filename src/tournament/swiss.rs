@@ -9,7 +9,7 @@ use super::scores::Scores;
 use super::{BotIndex, Round};
 
 pub(super) fn pair(scores: &Scores, number: u32, games: u32) -> Round {
-    let mut waiting: Vec<_> = (0..scores.tallies.len()).collect();
+    let mut waiting: Vec<_> = scores.playing().collect();
     waiting.sort_by_key(|&bot| Reverse(scores.swiss_half_points(bot, games)));
     let bye = choose_bye(scores, &waiting);
     waiting.retain(|&bot| Some(bot) != bye);
@@ -32,7 +32,7 @@ pub(super) fn pair(scores: &Scores, number: u32, games: u32) -> Round {
 
 /// The lowest of those who have had fewest, unless sparing a higher one of them avoids a repeat.
 fn choose_bye(scores: &Scores, ranked: &[BotIndex]) -> Option<BotIndex> {
-    let fewest = scores.tallies.iter().map(|tally| tally.byes).min().filter(|_| ranked.len() % 2 == 1)?;
+    let fewest = ranked.iter().map(|&bot| scores.tallies[bot].byes).min().filter(|_| ranked.len() % 2 == 1)?;
     let mut best: Option<(BotIndex, usize)> = None;
     for &bot in ranked.iter().rev().filter(|&&bot| scores.tallies[bot].byes == fewest) {
         let fresh = most_fresh_pairs(scores, &without(ranked, bot));

@@ -26,7 +26,7 @@ async fn a_name_is_registered_once_and_a_retry_gets_the_same_token() {
         server.refuses(RegisterBotRequest { name: name.into(), ..default() }, reason).await;
     }
     server.refuses(StreamTurnsRequest::default(), TOKEN_MISSING).await;
-    server.refuses(StreamTurnsRequest { token: "bot_wrong".into() }, TOKEN_INVALID).await;
+    server.refuses(StreamTurnsRequest { token: "bot_wrong".into(), ..default() }, TOKEN_INVALID).await;
     server.refuses(GetBotRequest { name: "other".into() }, BOT_NOT_FOUND).await;
     let cup = server.organise(against_the_house("Zoë 猫", 1)).await;
     for (file, bytes) in server.kill().files() {
@@ -47,7 +47,7 @@ async fn one_stream_serves_every_tournament_and_the_ladder_lasts() {
     let bot = server.ok(GetBotRequest { name: "ada".into() }).await.bot.unwrap();
     assert_eq!((bot.games, bot.connected), (6, true));
     let first = server.ok(ListBotsRequest { page_size: 1, ..default() }).await;
-    let second = server.ok(ListBotsRequest { page_size: 1, page_token: first.next_page_token }).await;
+    let second = server.ok(ListBotsRequest { page_size: 1, page_token: first.next_page_token, ..default() }).await;
     let [best, worst] = [&first.bots[0], &second.bots[0]].map(|bot| bot.rating.unwrap().elo());
     assert!(best >= worst && (best + worst - 3000.0).abs() < 0.01 && second.next_page_token.is_empty());
 }
@@ -157,5 +157,5 @@ async fn a_bot_has_only_so_many_streams() {
     let server = Server::in_memory().await;
     let token = server.register("ada").await;
     let _lines = futures_util::future::join_all((0..16).map(|_| server.dial(&token))).await;
-    server.refuses(StreamTurnsRequest { token }, TOO_MANY_STREAMS).await;
+    server.refuses(StreamTurnsRequest { token, ..default() }, TOO_MANY_STREAMS).await;
 }

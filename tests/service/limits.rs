@@ -273,6 +273,6 @@ async fn bots_and_their_streams_are_limited_but_a_retry_still_gets_its_token() {
     server.refuses(register("ada"), BOT_NAME_TAKEN).await;
     assert_eq!(server.ok(last).await.token, token);
     let _line = server.dial(&token).await;
-    let another = server.call(StreamTurnsRequest { token }).await.map(drop);
+    let another = server.call(StreamTurnsRequest { token, ..default() }).await.map(drop);
     assert_past(another, TOO_MANY_STREAMS, "max-streams-per-bot", 1);
 }

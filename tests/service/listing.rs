@@ -44,6 +44,7 @@ async fn a_summary_follows_its_game() {
         ply: Some(4),
         winner: 2,
         create_time: game.create_time,
+        ..default()
     };
     assert_eq!(listed, [expected]);
 }

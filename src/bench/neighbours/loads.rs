@@ -80,7 +80,7 @@ fn corridor() -> String {
 
 /// Of level-1 bots.
 pub(super) fn round_robin(bots: usize) -> pb::TournamentSettings {
-    let bot = |number| pb::Entrant { name: format!("bot {number}"), level: 1, version: String::new() };
+    let bot = |number| pb::Entrant { name: format!("bot {number}"), level: 1, ..Default::default() };
     pb::TournamentSettings { name: "bench".into(), bots: (0..bots).map(bot).collect(), ..Default::default() }
 }
 

@@ -130,7 +130,8 @@ impl Session {
 
 impl Bot {
     async fn dial(&self) -> Result<Streaming<pb::StreamTurnsResponse>, Refused> {
-        let (connection, request) = (&self.connection, pb::StreamTurnsRequest { token: self.token.clone() });
+        let (connection, request) =
+            (&self.connection, pb::StreamTurnsRequest { token: self.token.clone(), ..Default::default() });
         call!(connection.tournaments().stream_turns(request)).await
     }
 

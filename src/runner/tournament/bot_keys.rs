@@ -177,7 +177,7 @@ impl Source {
         } else if version == Some("") {
             return Err(refuse("version", "is empty".into()));
         }
-        let mut entrant = Entrant { name: bot.name.trim().into(), level, version: version.unwrap_or_default().into() };
+        let mut entrant = Entrant { name: bot.name.trim().into(), level, version: version.unwrap_or_default().into(), clock: None };
         let Some(words) = &bot.command else {
             let given = [bot.protocol.is_some(), bot.dir.is_some(), bot.env.is_some(), bot.memory.is_some()];
             return match ["protocol", "dir", "env", "memory"].into_iter().zip(given).find(|(_, is_given)| *is_given) {

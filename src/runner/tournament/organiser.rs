@@ -175,7 +175,11 @@ impl<'a> Organiser<'a> {
 
     pub(super) async fn cancel(&self) -> Result<()> {
         let connection = &self.server.connection;
-        let request = pb::CancelTournamentRequest { tournament_id: self.id.clone(), token: self.token.clone() };
+        let request = pb::CancelTournamentRequest {
+            tournament_id: self.id.clone(),
+            token: self.token.clone(),
+            ..Default::default()
+        };
         call!(connection.tournaments().cancel_tournament(request)).await.map(drop).map_err(|refused| {
             match &*refused.reason() {
                 "TOURNAMENT_NOT_FOUND" => anyhow!("no tournament of this name has been run there with your key"),

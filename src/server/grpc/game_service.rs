@@ -1,16 +1,18 @@
 use std::sync::Arc;
+use std::time::Instant;
 
-use futures_util::stream;
+use futures_util::stream::{self, BoxStream};
 use tonic::{Request, Status};
 
+use super::admin::Actor;
 use super::calls::{answer_by, caller};
 use super::encoded::{LargeAnswer, with_frames};
 use super::render::EventOptions;
 use super::status::invalid_field;
 use super::{Limits, Reply, event_stream, parse, pb, render, reply, searching};
 use crate::api::pb::game_service_server::GameService;
-use crate::game::{JoinCode, Move, Plan, check_name};
-use crate::server::service::{Error, Lane, SearchRequest, Service};
+use crate::game::{JoinCode, Move, Plan, check_name, check_reason};
+use crate::server::service::{Error, Lane, ResultsWatcher, SearchRequest, Service, Update};
 
 pub(super) struct GameApi(pub Arc<Service>, pub Limits);
 
@@ -34,7 +36,8 @@ impl GameService for GameApi {
 
     async fn r#move(&self, request: Request<pb::MoveRequest>) -> Reply<pb::MoveResponse> {
         let (caller, request) = (caller(&request), request.into_inner());
-        let (token, cell) = (parse::token(&request.token), parse::cell(request.cell));
+        let arrived = Instant::now();
+        let (token, cell) = (self.0.seat_token(&request.token).await?, parse::cell(request.cell));
         if let (Err(_), Ok(id)) = (&cell, parse::game_id(&request.game_id)) {
             // The malformed request is the error to report, whatever else is wrong.
             let _ = Box::pin(self.0.note_illegal_move(&caller, &id, token)).await;
@@ -45,7 +48,7 @@ impl GameService for GameApi {
             ply: request.ply,
             player: request.player.map(|number| parse::player("player", number)).transpose()?,
         };
-        let state = self.0.play(&caller, &parse::game_id(&request.game_id)?, command).await?;
+        let state = self.0.play(&caller, &parse::game_id(&request.game_id)?, command, arrived).await?;
         reply(pb::MoveResponse { game: render::game(&state) })
     }
 
@@ -67,14 +70,15 @@ impl GameService for GameApi {
 
     async fn get_game(&self, request: Request<pb::GetGameRequest>) -> Reply<pb::GetGameResponse> {
         let state = self.0.game(&caller(&request), &parse::game_id(&request.get_ref().game_id)?).await?;
-        reply(pb::GetGameResponse { game: render::game(&state) })
+        let (struck_reason, creator_key) =
+            (self.0.struck_reason(&state).await?, Actor::of(&request).key_of(&state.setup.creator));
+        reply(pb::GetGameResponse { game: render::game(&state), struck_reason, creator_key })
     }
 
     async fn resign(&self, request: Request<pb::ResignRequest>) -> Reply<pb::ResignResponse> {
         let (caller, request) = (caller(&request), request.into_inner());
-        let fault = parse::fault(request.reason)?;
-        let state =
-            self.0.resign(&caller, &parse::game_id(&request.game_id)?, parse::token(&request.token), fault).await?;
+        let (fault, token) = (parse::fault(request.reason)?, self.0.seat_token(&request.token).await?);
+        let state = self.0.resign(&caller, &parse::game_id(&request.game_id)?, token, fault).await?;
         reply(pb::ResignResponse { game: render::game(&state) })
     }
 
@@ -90,18 +94,52 @@ impl GameService for GameApi {
     }
 
     async fn list_games(&self, request: Request<pb::ListGamesRequest>) -> Reply<pb::ListGamesResponse> {
-        let (caller, (filter, page)) = (caller(&request), parse::game_query(request.into_inner())?);
-        let answer = LargeAnswer::admit(Lane::Lists, &caller).await?;
-        let page = self.0.list(filter, page).await?;
+        let (actor, (filter, order, page)) = (Actor::of(&request), parse::game_query(request.into_inner())?);
+        let answer = LargeAnswer::admit(Lane::Lists, &actor.caller).await?;
+        let page = match order {
+            pb::GameOrder::Unspecified | pb::GameOrder::Created => self.0.list(filter, page).await?,
+            pb::GameOrder::Ended => self.0.list_by_end(filter, page).await?,
+        };
         let next_page_token = page.next.map(render::page_token).unwrap_or_default();
-        let games = page.items.into_iter().map(render::summary);
+        let games = page.items.into_iter().map(move |game| render::summary(game, &actor));
         answer.reply(|_| Ok(pb::ListGamesResponse { games: games.collect(), next_page_token })).await
     }
 
     async fn delete_game(&self, request: Request<pb::DeleteGameRequest>) -> Reply<pb::DeleteGameResponse> {
-        let (caller, request) = (caller(&request), request.into_inner());
-        self.0.delete(&caller, &parse::game_id(&request.game_id)?, parse::token(&request.token)).await?;
+        let (actor, request, service) = (Actor::of(&request), request.into_inner(), self.0.clone());
+        let (id, authority, caller) =
+            (parse::game_id(&request.game_id)?, actor.authority(&request.token), actor.caller.clone());
+        let delete = async move { Ok(service.delete(&caller, &id, authority).await?) };
+        actor.act(authority, "DeleteGame", request.game_id, delete).await?;
         reply(pb::DeleteGameResponse {})
+    }
+
+    async fn abort_game(&self, request: Request<pb::AbortGameRequest>) -> Reply<pb::AbortGameResponse> {
+        let (actor, request, service) = (Actor::of(&request), request.into_inner(), self.0.clone());
+        check_reason(&request.reason)?;
+        let (id, authority, caller) =
+            (parse::game_id(&request.game_id)?, actor.authority(&request.token), actor.caller.clone());
+        let abort = async move { Ok(service.abort(&caller, &id, authority, request.reason).await?) };
+        reply(pb::AbortGameResponse {
+            game: render::game(&actor.act(authority, "AbortGame", request.game_id, abort).await?),
+        })
+    }
+
+    type StreamResultsStream = BoxStream<'static, Result<pb::StreamResultsResponse, Status>>;
+
+    async fn stream_results(&self, request: Request<pb::StreamResultsRequest>) -> Reply<Self::StreamResultsStream> {
+        use pb::stream_results_response::Item;
+        let start = (self.0.watch_results(request.get_ref().after_sequence).await?, Actor::of(&request));
+        reply(Box::pin(stream::try_unfold(start, |(mut watcher, actor): (ResultsWatcher, Actor)| async move {
+            let item = match watcher.next().await? {
+                Update::Event((sequence, game)) => Item::Result(pb::GameResult {
+                    sequence: sequence.cast_unsigned(),
+                    game: Some(render::summary(*game, &actor)),
+                }),
+                Update::Heartbeat => Item::Heartbeat(pb::Heartbeat {}),
+            };
+            Ok(Some((pb::StreamResultsResponse { item: Some(item) }, (watcher, actor))))
+        })))
     }
 
     async fn export_game(&self, request: Request<pb::ExportGameRequest>) -> Reply<pb::ExportGameResponse> {

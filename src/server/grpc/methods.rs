@@ -1,6 +1,6 @@
 //! Every method, with the role that it needs. One that is missing here cannot be called at all.
 
-use super::access::Role::{self, Organise, Play, Watch};
+use super::access::Role::{self, Admin, Organise, Play, Watch};
 
 pub(super) struct Method {
     /// Its path, without the first slash.
@@ -30,12 +30,14 @@ const METHODS: &[Method] = &[
     call("chainreaction.v1.GameService/JoinGame", Play),
     call("chainreaction.v1.GameService/Resign", Play),
     call("chainreaction.v1.GameService/DeleteGame", Play),
+    call("chainreaction.v1.GameService/AbortGame", Play),
     call("chainreaction.v1.GameService/SuggestMove", Play),
     bulk(call("chainreaction.v1.GameService/ImportGame", Play)),
     call("chainreaction.v1.GameService/GetGame", Watch),
     call("chainreaction.v1.GameService/ListGames", Watch),
     call("chainreaction.v1.GameService/ExportGame", Watch),
     stream("chainreaction.v1.GameService/StreamEvents", Watch),
+    stream("chainreaction.v1.GameService/StreamResults", Watch),
     // A viewer needs these two to step through a game.
     call("chainreaction.v1.EngineService/ApplyMove", Watch),
     call("chainreaction.v1.EngineService/DescribePosition", Watch),
@@ -45,14 +47,21 @@ const METHODS: &[Method] = &[
     stream("chainreaction.v1.AnalysisService/StreamAnalysis", Play),
     bulk(stream("chainreaction.v1.AnalysisService/ReviewGame", Play)),
     call("chainreaction.v1.TournamentService/RegisterBot", Play),
+    call("chainreaction.v1.TournamentService/ResetBotToken", Play),
     stream("chainreaction.v1.TournamentService/StreamTurns", Play),
     bulk(call("chainreaction.v1.TournamentService/CreateTournament", Organise)),
     call("chainreaction.v1.TournamentService/StartTournament", Organise),
     call("chainreaction.v1.TournamentService/PauseTournament", Organise),
     call("chainreaction.v1.TournamentService/ResumeTournament", Organise),
     call("chainreaction.v1.TournamentService/CancelTournament", Organise),
+    call("chainreaction.v1.TournamentService/WithdrawBot", Organise),
+    bulk(call("chainreaction.v1.TournamentService/ReplayGames", Organise)),
+    bulk(call("chainreaction.v1.TournamentService/AbortGames", Organise)),
+    bulk(call("chainreaction.v1.TournamentService/UpdateTournament", Organise)),
+    call("chainreaction.v1.TournamentService/UpdateBot", Admin),
     call("chainreaction.v1.TournamentService/GetBot", Watch),
     call("chainreaction.v1.TournamentService/ListBots", Watch),
+    call("chainreaction.v1.TournamentService/ListRatingHistory", Watch),
     call("chainreaction.v1.TournamentService/GetTournament", Watch),
     call("chainreaction.v1.TournamentService/ListTournaments", Watch),
     call("chainreaction.v1.TournamentService/ListPairings", Watch),

@@ -2,6 +2,7 @@
 //! and the store see no protobuf.
 
 mod access;
+mod admin;
 mod analysis_service;
 mod batch;
 mod calls;

@@ -4,13 +4,13 @@ use tonic::Status;
 use uuid::{Uuid, Variant, Version};
 
 use super::status::{Reason, invalid_field, invalid_position};
-use crate::api::convert::{coordinates, parse_clock as clock};
+use crate::api::convert::{coordinates, parse_clock as clock, parse_clock_of};
 pub(super) use crate::api::convert::{parse_cell as cell, parse_notation as notation};
 use crate::api::pb;
 use crate::engine::Level;
 use crate::engine::text::quote;
 use crate::engine::{Board, Forfeit, Player, Position, PositionParts, Preset, Record, Step, Topology, WaveDetail};
-use crate::game::{self, Controller, Digest, GameFilter, GameId, Plan, SeatPlan, Secret, check_labels};
+use crate::game::{self, Controller, Digest, GameFilter, GameId, Plan, SeatPlan, Secret, check_labels, check_name};
 use crate::search::Stop;
 use crate::server::paging::PageRequest;
 use crate::server::service::Error;
@@ -95,7 +95,23 @@ pub(super) fn plan(mut request: pb::NewGameRequest) -> Result<Plan> {
     let start = starting_position(&mut request)?;
     let seats = request.seats.into_iter().enumerate().map(|(at, seat)| seat_plan(at, seat));
     let (clock, unlisted) = (clock(request.clock)?, request.unlisted);
-    Ok(Plan { clock, unlisted, ..Plan::new(start, seats.collect::<Result<_>>()?, request.labels)? })
+    checked_seats(Plan { clock, unlisted, ..Plan::new(start, seats.collect::<Result<_>>()?, request.labels)? })
+}
+
+fn checked_seats(plan: Plan) -> Result<Plan> {
+    for (at, seat) in plan.seats.iter().enumerate() {
+        let is_bot = seat.controller == Controller::Bot;
+        let (field, problem) = match seat {
+            SeatPlan { clock: Some(_), .. } if plan.clock.is_none() => ("clock", "needs a game that has a clock too"),
+            _ if is_bot && seat.name.is_empty() => ("name", "is missing: give that of a registered bot"),
+            _ if is_bot && plan.bots().any(|(other, name)| other.index() < at && name == seat.name) => {
+                ("name", "is that of a bot that has a seat already")
+            }
+            _ => continue,
+        };
+        return Err(invalid_field(format!("seats[{at}].{field}"), problem));
+    }
+    Ok(plan)
 }
 
 /// An imported game's plan, with the seats that the request has for it, if any.
@@ -104,14 +120,14 @@ pub(super) fn reseated(plan: Plan, seats: Vec<pb::Seat>) -> Result<Plan> {
         return Ok(plan);
     }
     let seat = |(at, seat)| match (seat_plan(at, seat)?, plan.seats.get(at)) {
-        (SeatPlan { controller: Controller::Open, .. }, _) => {
-            Err(invalid_field(format!("seats[{at}].kind"), "cannot be open in an imported game"))
+        (SeatPlan { controller: Controller::Open | Controller::Bot, .. }, _) => {
+            Err(invalid_field(format!("seats[{at}].kind"), "cannot be open or a bot in an imported game"))
         }
         (seat, Some(recorded)) if seat.name.is_empty() => Ok(SeatPlan { name: recorded.name.clone(), ..seat }),
         (seat, _) => Ok(seat),
     };
     let seats = seats.into_iter().enumerate().map(seat).collect::<Result<_>>()?;
-    Ok(Plan::new(plan.start, seats, plan.labels)?)
+    checked_seats(Plan::new(plan.start, seats, plan.labels)?)
 }
 
 pub(super) fn fault(reason: i32) -> Result<Option<Forfeit>> {
@@ -170,14 +186,17 @@ fn seat_plan(at: usize, seat: pb::Seat) -> Result<SeatPlan> {
         (Ok(pb::SeatKind::Unspecified | pb::SeatKind::Engine), level) => {
             Controller::Engine(level.try_into().map_err(|error| invalid("level", &error))?)
         }
-        (Ok(pb::SeatKind::Bot), _) => return Err(invalid("kind", &"cannot be a bot: only tournaments seat those")),
+        (Ok(pb::SeatKind::Bot), 0) => Controller::Bot,
         (Ok(_), _) => return Err(invalid("level", &"is only for engine seats")),
         (Err(_), _) => return Err(invalid("kind", &"is unknown")),
     };
-    Ok(SeatPlan { name: seat.name, controller })
+    Ok(SeatPlan {
+        clock: parse_clock_of(&format!("seats[{at}]."), seat.clock)?,
+        ..SeatPlan::new(seat.name, controller)
+    })
 }
 
-pub(super) fn game_query(request: pb::ListGamesRequest) -> Result<(GameFilter, PageRequest)> {
+pub(super) fn game_query(request: pb::ListGamesRequest) -> Result<(GameFilter, pb::GameOrder, PageRequest)> {
     let status = match pb::GameStatus::try_from(request.status) {
         Ok(pb::GameStatus::Unspecified) => None,
         Ok(pb::GameStatus::Waiting) => Some(game::Status::Waiting),
@@ -187,7 +206,14 @@ pub(super) fn game_query(request: pb::ListGamesRequest) -> Result<(GameFilter, P
     };
     check_labels(&request.labels)?;
     let size = if request.page_size == 0 { DEFAULT_PAGE_SIZE } else { request.page_size.min(MAX_PAGE_SIZE) };
-    Ok((GameFilter { status, labels: request.labels }, PageRequest { before: page_token(&request.page_token)?, size }))
+    check_name(&request.player).map_err(|problem| invalid_field("player", problem))?;
+    let order = request.order.try_into().map_err(|_| invalid_field("order", "is unknown"))?;
+    let player = Some(request.player).filter(|name| !name.is_empty());
+    Ok((
+        GameFilter { status, labels: request.labels, player },
+        order,
+        PageRequest { before: page_token(&request.page_token)?, size },
+    ))
 }
 
 /// The reverse of [`super::render::page_token`].

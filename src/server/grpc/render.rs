@@ -2,11 +2,12 @@
 
 use prost_types::Timestamp;
 
+use super::admin::Actor;
 pub(super) use crate::api::convert::render_cell as cell;
 use crate::api::convert::render_clock as clock;
 use crate::api::pb;
 use crate::engine::{Board, Cascade, Cell, Forfeit, Player, Position, PositionParts, Topology};
-use crate::game::{Controller, Event, EventKind, GameState, GameSummary, OutReason, Seat, Status};
+use crate::game::{Controller, Event, EventKind, GameState, GameSummary, OutReason, Seat, SeatPlan, Status};
 
 /// Leaves room for the position within a default client's 4 MiB. Bursts alone take 3 MB at the very most.
 const MAX_WAVE_BYTES: usize = 3_500_000;
@@ -81,8 +82,8 @@ pub(super) fn out_reason(reason: OutReason) -> i32 {
     .into()
 }
 
-fn seats(seats: &[Seat]) -> Vec<pb::Seat> {
-    let seat = |seat: &Seat| {
+fn seats(seats: &[Seat], planned: &[SeatPlan]) -> Vec<pb::Seat> {
+    let seat = |(seat, planned): (&Seat, &SeatPlan)| {
         let (kind, level) = match seat.controller {
             Controller::Host => (pb::SeatKind::Host, 0),
             Controller::Open => (pb::SeatKind::Open, 0),
@@ -90,9 +91,17 @@ fn seats(seats: &[Seat]) -> Vec<pb::Seat> {
             Controller::Engine(level) => (pb::SeatKind::Engine, level.number()),
         };
         let out_reason = seat.out.map_or(0, out_reason);
-        pb::Seat { name: seat.name.clone(), kind: kind.into(), level, vacant: seat.vacant, out_reason }
+        pb::Seat {
+            name: seat.name.clone(),
+            kind: kind.into(),
+            level,
+            vacant: seat.vacant,
+            out_reason,
+            clock: planned.clock.map(clock),
+            version: planned.version.clone(),
+        }
     };
-    seats.iter().map(seat).collect()
+    seats.iter().zip(planned).map(seat).collect()
 }
 
 pub(super) fn game(state: &GameState) -> Option<pb::Game> {
@@ -104,29 +113,38 @@ pub(super) fn game(state: &GameState) -> Option<pb::Game> {
         last_sequence: state.last_sequence,
         notation: state.position.to_string(),
         status: status(state.status()),
-        seats: seats(&state.seats),
+        seats: seats(&state.seats, &state.setup.plan.seats),
         labels: state.setup.plan.labels.clone(),
-        legal_moves: legal_moves(&state.position),
+        legal_moves: if state.aborted.is_some() { Vec::new() } else { legal_moves(&state.position) },
         create_time: timestamp(state.setup.created_ms),
         clock: state.setup.plan.clock.map(clock),
         time_left_ms: state.time_left_ms(),
         unlisted: state.setup.plan.unlisted,
         diagram: state.position.diagram(),
         tournament_id: state.setup.creator.tournament_id().unwrap_or_default().into(),
+        aborted: state.aborted.is_some(),
+        abort_reason: state.aborted.as_deref().unwrap_or_default().into(),
+        ladder: state.setup.is_ladder,
     })
 }
 
-pub(super) fn summary(summary: GameSummary) -> pb::GameSummary {
+pub(super) fn summary(summary: GameSummary, reader: &Actor) -> pb::GameSummary {
     pb::GameSummary {
         id: summary.id.as_str().into(),
         status: status(summary.standing.status),
         board: Some(board(summary.setup.plan.start.board())),
-        seats: seats(&summary.standing.seats),
+        seats: seats(&summary.standing.seats, &summary.setup.plan.seats),
         labels: summary.setup.plan.labels,
         ply: Some(summary.ply),
         winner: summary.standing.winner.map_or(0, Player::number),
         create_time: timestamp(summary.setup.created_ms),
         update_time: timestamp(summary.updated_ms),
+        aborted: summary.standing.aborted.is_some(),
+        abort_reason: summary.standing.aborted.as_deref().unwrap_or_default().into(),
+        tournament_id: summary.setup.creator.tournament_id().unwrap_or_default().into(),
+        ladder: summary.setup.is_ladder,
+        struck_reason: summary.struck,
+        creator_key: reader.key_of(&summary.setup.creator),
     }
 }
 
@@ -143,9 +161,10 @@ pub(super) struct EventOptions {
 pub(super) fn event(event: Event, options: EventOptions) -> pb::Event {
     use pb::event::Kind;
     let kind = match event.kind {
-        EventKind::GameStarted { position: start, seats: taken } => {
-            Kind::GameStarted(pb::GameStarted { position: Some(position(&start)), seats: seats(&taken) })
-        }
+        EventKind::GameStarted { setup, seats: taken } => Kind::GameStarted(pb::GameStarted {
+            position: Some(position(&setup.plan.start)),
+            seats: seats(&taken, &setup.plan.seats),
+        }),
         EventKind::SeatTaken { player, name } => Kind::SeatTaken(pb::SeatTaken { player: player.number(), name }),
         EventKind::MovePlayed { player, cell: played, ply, cascade, position: after } => {
             Kind::MovePlayed(pb::MovePlayed {
@@ -164,7 +183,12 @@ pub(super) fn event(event: Event, options: EventOptions) -> pb::Event {
             reason: out_reason(reason),
             position: after.as_ref().filter(|_| options.positions).map(position),
         }),
-        EventKind::GameEnded { winner } => Kind::GameEnded(pb::GameEnded { winner: winner.number() }),
+        EventKind::GameEnded { winner } => {
+            Kind::GameEnded(pb::GameEnded { winner: winner.number(), ..Default::default() })
+        }
+        EventKind::GameAborted { reason } => {
+            Kind::GameEnded(pb::GameEnded { winner: 0, aborted: true, abort_reason: (*reason).into() })
+        }
     };
     pb::Event {
         sequence: event.sequence,

@@ -10,9 +10,9 @@ use super::{parse, pb, render};
 use crate::api::pb::suggest_move_request::Subject;
 use crate::engine::Level;
 use crate::engine::{Player, Position};
-use crate::game::Caller;
+use crate::game::{Caller, Refusal};
 use crate::search::{Limits, Line, MoveReview, Review};
-use crate::server::service::{Service, Suggestion};
+use crate::server::service::{Error, Service, Suggestion};
 
 const DEFAULT_TIME: Duration = Duration::from_millis(500);
 const MAX_NODES: u64 = 50_000_000;
@@ -45,6 +45,9 @@ pub(super) async fn read(
     let (position, ply) = match request.subject {
         Some(Subject::GameId(id)) => {
             let state = service.game(caller, &parse::game_id(&id)?).await?;
+            if state.aborted.is_some() {
+                return Err(Error::from(Refusal::Aborted).into());
+            }
             (state.position, Some(state.ply))
         }
         Some(Subject::Position(position)) => (parse::position(position)?, None),

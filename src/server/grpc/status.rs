@@ -7,7 +7,7 @@ use crate::engine::{IllegalMove, PositionError};
 use crate::game::Refusal;
 use crate::server::logging::throttled;
 use crate::server::metrics::METRICS;
-use crate::server::service::{Error, Quota};
+use crate::server::service::{ChallengeRefusal, Error, Quota};
 use crate::tournament::Refusal as OrganiserRefusal;
 
 impl Reason {
@@ -50,6 +50,18 @@ impl From<Error> for Status {
             Error::BotTokenInvalid | Error::TournamentRefused(OrganiserRefusal::TokenInvalid) => Reason::TOKEN_INVALID,
             Error::TournamentRefused(OrganiserRefusal::NotStarted) => Reason::TOURNAMENT_NOT_STARTED,
             Error::TournamentRefused(OrganiserRefusal::Over) => Reason::TOURNAMENT_OVER,
+            Error::TournamentRefused(OrganiserRefusal::RoundClosed(_) | OrganiserRefusal::Withdrawn(_)) => {
+                Reason::CANNOT_REPLAY
+            }
+            Error::TournamentRefused(OrganiserRefusal::TooManyCorrections(_)) => Reason::TOO_MANY_CORRECTIONS,
+            Error::BotBanned(_) => Reason::BOT_BANNED,
+            Error::NotTheBotsOwner => {
+                return Reason::ROLE_REQUIRED.status_with(error, [("role".into(), "admin".into())]);
+            }
+            Error::ChallengeRefused(_, ChallengeRefusal::Away) => Reason::BOT_AWAY,
+            Error::ChallengeRefused(_, ChallengeRefusal::Busy) => Reason::BOT_BUSY,
+            Error::ChallengeRefused(_, ChallengeRefusal::NotAsked) => Reason::BOT_TAKES_NO_CHALLENGES,
+            Error::ChallengeRefused(_, ChallengeRefusal::Unsuitable(_)) => Reason::CHALLENGE_DECLINED,
             Error::TooManyStreams { limit } => {
                 return Reason::TOO_MANY_STREAMS.past_limit("max-streams-per-bot", *limit, error.to_string(), None);
             }
@@ -64,7 +76,9 @@ impl From<Error> for Status {
             Error::EngineBusy { limit_ms } => {
                 return Reason::ENGINE_BUSY.past_limit("max-engine-wait-ms", *limit_ms, error.to_string(), None);
             }
-            Error::Invalid(invalid) => return invalid.clone().into(),
+            Error::Invalid(invalid) | Error::TournamentRefused(OrganiserRefusal::Invalid(invalid)) => {
+                return invalid.clone().into();
+            }
             Error::AnalysisForbidden => Reason::ANALYSIS_FORBIDDEN,
             Error::ShuttingDown => Reason::SHUTTING_DOWN,
             Error::Refused(refusal) => refusal_reason(refusal),
@@ -94,7 +108,7 @@ fn refusal_reason(refusal: &Refusal) -> Reason {
         Refusal::NotStarted { .. } => Reason::GAME_NOT_STARTED,
         Refusal::NotYourTurn { .. } => Reason::NOT_YOUR_TURN,
         Refusal::SeatTaken { .. } => Reason::SEAT_TAKEN,
-        Refusal::Illegal(IllegalMove::GameOver { .. }) => Reason::GAME_OVER,
+        Refusal::Aborted | Refusal::Illegal(IllegalMove::GameOver { .. }) => Reason::GAME_OVER,
         Refusal::Illegal(IllegalMove::OwnedByOpponent { .. }) => Reason::OPPONENTS_CELL,
         Refusal::Illegal(IllegalMove::NotPlaying { .. }) => Reason::ALREADY_OUT,
         Refusal::Illegal(_) => Reason::INVALID_CELL,

@@ -126,7 +126,7 @@ impl Cache {
 
     /// After a change: keeps an unfinished game in memory, and lets go of any other.
     pub fn note_change(&self, slot: &Arc<Slot>) {
-        let bytes = slot.read(|_, game| game.state().position.to_move().map(|_| game.bytes()));
+        let bytes = slot.read(|_, game| (!game.state().is_over()).then(|| game.bytes()));
         let mut recent = lock(&self.recent);
         let replaced = match bytes {
             Ok(Some(bytes)) => {

@@ -7,7 +7,7 @@ use super::create::secret_for;
 use super::log::Timing;
 use super::{Error, Lane, Reader, Result, Service, replay_on};
 use crate::engine::{Forfeit, Player, Record};
-use crate::game::{Caller, Digest, Game, GameId, GameState, JoinCode, Move, Refusal, Secret};
+use crate::game::{Authority, Caller, Digest, Game, GameId, GameState, JoinCode, Move, Refusal, Secret};
 
 pub(crate) struct Joined {
     pub state: GameState,
@@ -21,14 +21,40 @@ impl Service {
         Ok(self.as_of_now(state).await)
     }
 
-    pub async fn play(self: &Arc<Self>, caller: &Caller, id: &GameId, request: Move) -> Result<GameState> {
-        let (token, timing) = (request.token, Timing::Arrived(Instant::now()));
+    pub async fn play(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: &GameId,
+        request: Move,
+        arrived: Instant,
+    ) -> Result<GameState> {
+        let (token, timing) = (request.token, Timing::Arrived(arrived));
         let slot = self.open_to_commit(Reader::Player(caller), id).await?;
         let played = self.commit_timed(slot, timing, move |game| game.decide_move(&request)).await;
         if matches!(played, Err(Error::Refused(Refusal::Illegal(_)))) {
             Box::pin(self.note_illegal_move(caller, id, token)).await?;
         }
-        played
+        Ok(self.with_current_names(played?).await)
+    }
+
+    pub async fn abort(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: &GameId,
+        authority: Authority,
+        reason: String,
+    ) -> Result<GameState> {
+        let slot = self.open_to_commit(Reader::Player(caller), id).await?;
+        let state = self.commit(slot, move |game| game.decide_abort(authority, &reason)).await?;
+        Ok(self.with_current_names(state).await)
+    }
+
+    /// Why a correction has struck a game from its tournament, if one has.
+    pub async fn struck_reason(self: &Arc<Self>, state: &GameState) -> Result<Option<String>> {
+        if state.position.winner().is_none() || state.setup.creator.tournament_id().is_none() {
+            return Ok(None);
+        }
+        Ok(self.store.struck_reason(state.id.clone()).await?)
     }
 
     pub async fn resign(
@@ -66,14 +92,14 @@ impl Service {
         Ok(Joined { state: self.as_of_now(state).await, player, seat_token })
     }
 
-    pub async fn delete(self: &Arc<Self>, caller: &Caller, id: &GameId, token: Option<Digest>) -> Result<()> {
+    pub async fn delete(self: &Arc<Self>, caller: &Caller, id: &GameId, authority: Authority) -> Result<()> {
         let admission = Lane::Deletions.admit(caller).await?;
         self.exclusively(self.open(Reader::Onlooker(caller), id).await?, move |service, slot| async move {
             let _admission = admission;
-            let key = slot.read(|key, game| game.require_host(token).map(|()| key))??;
+            let key = slot.read(|key, game| game.require_host(authority).map(|()| key))??;
             service.store.delete(key).await?;
             let state = slot.read(|_, game| game.state().clone())?;
-            if state.position.winner().is_none() {
+            if !state.is_over() {
                 service.live_games.add(&state.setup.creator, -1);
             }
             service.publish(&slot, |content| *content = None);
@@ -83,7 +109,8 @@ impl Service {
     }
 
     pub async fn game_record(self: &Arc<Self>, caller: &Caller, id: &GameId) -> Result<Record> {
-        let game = self.open(Reader::Onlooker(caller), id).await?.read(|_, game| game.clone())?;
+        let mut game = self.open(Reader::Onlooker(caller), id).await?.read(|_, game| game.clone())?;
+        *game.seats_mut() = self.with_current_names(game.state().clone()).await.seats;
         let board = game.state().position.board().clone();
         Ok(replay_on(&board, caller, move |stop| game.record(stop)).await??)
     }

@@ -57,9 +57,9 @@ impl Service {
         steps: Vec<Step>,
         request_id: Option<Secret>,
     ) -> Result<(GameState, Credentials)> {
-        let secret = secret_for(request_id);
+        let (secret, plan) = (secret_for(request_id), self.with_registered_names(plan).await?);
         let admission = if steps.is_empty() { Lane::Creations } else { Lane::Imports }.admit(&caller).await?;
-        self.exclusively(self.cache.slot(&secret.game_id()), move |service, slot| async move {
+        let create = self.exclusively(self.cache.slot(&secret.game_id()), move |service, slot| async move {
             let _admission = admission;
             // Look first, so that a retry is answered even while the store takes no writes.
             if request_id.is_some() && (service.is_replica() || !slot.is_loaded()) {
@@ -79,8 +79,9 @@ impl Service {
                 slot.read(|key, game| game.was_created_from(&plan, &steps).then(|| (key, game.state().setup.salt)));
             let (key, salt) = same?.ok_or(Error::RequestIdReused)?;
             Ok((state_after(&caller, &slot, key, steps.len()).await?, plan.credentials(secret, salt)))
-        })
-        .await
+        });
+        let (state, credentials) = create.await?;
+        Ok((self.with_current_names(state).await, credentials))
     }
 
     /// `None` if the store has this game already.
@@ -99,8 +100,10 @@ impl Service {
         let (id, board) = (slot.id.clone(), plan.start.board().clone());
         let clock_ms = if plan.clock.is_some() { self.clock_ms().await? } else { 0 };
         let began = Instant::now();
-        let setup =
+        let (bot_tokens, bots) = self.admit_challenge(&plan).await?;
+        let mut setup =
             Setup { clock_ms, creator: creator.clone(), ..Setup::new(plan, &credentials, salt, steps.len(), now_ms()) };
+        setup.seat_tokens.extend(bot_tokens);
         let game = match steps.is_empty() {
             true => Game::create(id, setup, &[]),
             false => replay_on(&board, &creator, move |_| Game::create(id, setup, &steps)).await?,
@@ -111,8 +114,12 @@ impl Service {
         let _engine_time = self.admit_engine_seats(&state)?;
         let reservation = if state.position.winner().is_none() { Some(self.admit_game(&creator).await?) } else { None };
         let (id, setup, log) = (slot.id.clone(), state.setup.clone(), game.log().to_vec());
-        let key = self.store.create(NewGame { id, setup, header: (&state).into(), log, join_codes }).await;
-        let key = key.map_err(Error::from).inspect_err(|error| self.damaged.suspect_store(error))?;
+        let new = NewGame { id, setup, header: (&state).into(), log, join_codes };
+        let key = match bots.is_empty() {
+            true => self.store.create(new).await.map_err(Error::from),
+            false => Box::pin(self.store_challenge(new, bots)).await,
+        };
+        let key = key.inspect_err(|error| self.damaged.suspect_store(error))?;
         Ok(key.map(|key| {
             METRICS.games_created.inc();
             if let Some(reservation) = reservation {

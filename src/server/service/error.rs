@@ -1,7 +1,7 @@
 use super::QuotaExceeded;
 use crate::engine::IllegalMove;
 use crate::engine::text::quote;
-use crate::game::{BrokenLog, InvalidField, Refusal};
+use crate::game::{BrokenLog, InvalidField, Refusal, Unsuitable};
 use crate::server::store::StoreError;
 use crate::tournament;
 
@@ -17,7 +17,7 @@ pub(crate) enum Error {
     #[error("this request_id was used for a different request: make a new one for each")]
     RequestIdReused,
     #[error("after_sequence {after} is ahead of the last event, which is {last}")]
-    SequenceAhead { after: u32, last: u32 },
+    SequenceAhead { after: u64, last: u64 },
     #[error("the search queue is full ({limit} may wait): try again shortly")]
     SearchQueueFull { limit: usize },
     #[error("there is no tournament with this tournament_id")]
@@ -30,6 +30,12 @@ pub(crate) enum Error {
     BotTokenMissing,
     #[error("the token is not that of any bot on this server")]
     BotTokenInvalid,
+    #[error("an admin has banned the bot {0}")]
+    BotBanned(String),
+    #[error("only an admin, or the API key that registered this bot, can reset its token")]
+    NotTheBotsOwner,
+    #[error("the bot {0} {1}")]
+    ChallengeRefused(String, ChallengeRefusal),
     #[error("this bot has {limit} streams open, which is the most: it needs only one")]
     TooManyStreams { limit: usize },
     #[error("{0}")]
@@ -62,6 +68,18 @@ pub(crate) enum Error {
     BrokenLog(#[from] BrokenLog),
     #[error("the server failed while working on this call; its log says why")]
     Crashed,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ChallengeRefusal {
+    #[error("is not connected")]
+    Away,
+    #[error("does not take challenges")]
+    NotAsked,
+    #[error("has as many challenges as it plays at once: try again later")]
+    Busy,
+    #[error(transparent)]
+    Unsuitable(Unsuitable),
 }
 
 impl Error {

@@ -1,25 +1,25 @@
 //! Listing games, in short steps. Others get their turn at the store in between, and the work ends if the caller leaves.
 
+use std::collections::HashMap;
+
 use futures_util::future::try_join_all;
 
 use super::{Error, Result, Service};
-use crate::game::{GameFilter, GameSummary};
+use crate::game::{GameFilter, GameSummary, Status};
 use crate::server::paging::{Cursor, Page, PageRequest};
-use crate::server::store::{GameIndex, Listed};
+use crate::server::store::{GameIndex, Listed, ResultKey};
 
 /// How many steps are with the store at once, for all callers. This leaves it connections for everything else.
 pub(super) const STEPS_AT_ONCE: usize = 2;
 /// In each index. The first step takes only what a page needs.
 const MAX_KEYS_A_STEP: u32 = 2048;
+/// Fewer, because all that pass the filter are read.
+const MAX_ENDS_A_STEP: u32 = 512;
 
 impl Service {
     /// Newest first, without unlisted and damaged games. It takes as long as the rarest part of the filter needs.
     pub async fn list(&self, filter: GameFilter, page: PageRequest) -> Result<Page<GameSummary>> {
-        let labels = filter.labels.iter().map(|(name, value)| GameIndex::Label(name.clone(), value.clone()));
-        let mut indexes: Vec<_> = labels.chain(filter.status.map(GameIndex::Status)).collect();
-        if indexes.is_empty() {
-            indexes.push(GameIndex::Listed);
-        }
+        let (filter, indexes) = self.indexes_for(filter).await?;
         let (mut rows, mut before, mut count) = (Vec::new(), Some(page.end()), page.rows());
         while let Some(end) = before.filter(|_| rows.len() < page.rows() as usize) {
             let _step = self.listing_steps.acquire().await.map_err(|_| Error::ShuttingDown)?;
@@ -31,16 +31,67 @@ impl Service {
             if candidates.is_empty() {
                 continue;
             }
-            let found = self.store.summaries(candidates, filter.clone(), page.rows() - rows.len() as u32).await?;
-            for Listed { key, id, summary } in found {
-                let summary = summary.map_err(Error::from);
-                if let (Some(id), Err(error)) = (&id, &summary) {
-                    self.damaged.note(id, error);
-                }
-                rows.push((key, summary.ok()));
-            }
+            rows.extend(self.summaries(candidates, filter.clone(), page.rows() - rows.len() as u32).await?);
         }
         Ok(page.page_of(rows))
+    }
+
+    /// Like [`Self::list`] for finished games, with the one that ended last first.
+    pub async fn list_by_end(&self, filter: GameFilter, page: PageRequest) -> Result<Page<GameSummary>> {
+        let (filter, indexes) = self.indexes_for(filter).await?;
+        let can_have_ended = filter.status.is_none_or(|status| status == Status::Finished);
+        let end = page.end().min(self.store.last_result().await? + 1);
+        let (mut rows, mut before, mut count) = (Vec::new(), Some(end).filter(|_| can_have_ended), page.rows());
+        while let Some(end) = before.filter(|_| rows.len() < page.rows() as usize) {
+            let _step = self.listing_steps.acquire().await.map_err(|_| Error::ShuttingDown)?;
+            let ends = self.store.ends_before(indexes[0].clone(), end, count).await?;
+            before = ends.last().filter(|_| ends.len() == count as usize).map(|end| end.sequence);
+            count = (4 * count).min(MAX_ENDS_A_STEP);
+            rows.extend(self.summaries_of_results(&ends, filter.clone()).await?);
+        }
+        Ok(page.page_of(rows))
+    }
+
+    /// The filter as the store knows it, and the indexes that can serve it. There is at least one.
+    async fn indexes_for(&self, mut filter: GameFilter) -> Result<(GameFilter, Vec<GameIndex>)> {
+        if let Some(name) = &mut filter.player {
+            *name = self.latest_names().await?.registered(name).unwrap_or(name).into();
+        }
+        let labels = filter.labels.iter().map(|(name, value)| GameIndex::Label(name.clone(), value.clone()));
+        let players = filter.player.iter().cloned().map(GameIndex::Player);
+        let indexes: Vec<_> = players.chain(labels).chain(filter.status.map(GameIndex::Status)).collect();
+        Ok((filter, if indexes.is_empty() { vec![GameIndex::Listed] } else { indexes }))
+    }
+
+    /// A damaged game has its key alone.
+    async fn summaries(
+        &self,
+        keys: Vec<Cursor>,
+        filter: GameFilter,
+        limit: u32,
+    ) -> Result<Vec<(Cursor, Option<GameSummary>)>> {
+        let (found, names) = (self.store.summaries(keys, filter, limit).await?, self.names().await);
+        let row = |Listed { key, id, summary }| {
+            let mut summary = summary.map_err(Error::from);
+            match (&id, &mut summary) {
+                (Some(id), Err(error)) => self.damaged.note(id, error),
+                (_, Ok(GameSummary { setup, standing, .. })) => names.show_in(&setup.plan, &mut standing.seats),
+                (None, Err(_)) => {}
+            }
+            (key, summary.ok())
+        };
+        Ok(found.into_iter().map(row).collect())
+    }
+
+    /// Those that pass the filter, in the same order, each with its sequence. No game may be given twice.
+    pub(super) async fn summaries_of_results(
+        &self,
+        results: &[ResultKey],
+        filter: GameFilter,
+    ) -> Result<Vec<(Cursor, Option<GameSummary>)>> {
+        let keys = results.iter().map(|result| result.game).collect();
+        let mut games = HashMap::<_, _>::from_iter(self.summaries(keys, filter, results.len() as u32).await?);
+        Ok(results.iter().filter_map(|result| Some((result.sequence, games.remove(&result.game)?))).collect())
     }
 }
 

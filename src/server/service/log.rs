@@ -120,7 +120,7 @@ impl Service {
             let mut is_current = !service.is_replica();
             loop {
                 let (key, state) = slot.read(|key, game| (key, game.state().clone()))?;
-                let is_timed = state.clocks.is_some() && state.position.winner().is_none();
+                let is_timed = state.clocks.is_some() && !state.is_over();
                 let clock_ms = if is_timed { Some(service.clock_ms().await?) } else { None };
                 let credited = state.clocks.clone().zip(clock_ms).map(|(mut clocks, now_ms)| {
                     clocks.set_credit(timing.credit_ms(&state, &clocks, now_ms));
@@ -130,9 +130,7 @@ impl Service {
                     credited.as_ref().and_then(Clocks::deadline_ms).filter(|_| state.engine_to_move().is_none());
                 let is_late = deadline_ms.is_some() && deadline_ms <= clock_ms;
                 let action = match state.on_turn() {
-                    Some(player) if is_late => {
-                        Action::Forfeit(player, Box::pin(service.reason_for_timeout(&state)).await?)
-                    }
+                    Some(player) if is_late => Box::pin(service.action_for_timeout(&slot, &state, player)).await?,
                     _ => match slot.read(|_, game| decide(game).map_err(Into::into))? {
                         Ok(Decision::Append(action)) => action,
                         _ if !is_current => {
@@ -183,7 +181,7 @@ impl Service {
         if !appended.map_err(Error::from).inspect_err(|error| self.unload_if_damaged(slot, error))? {
             return Ok(None);
         }
-        if state.position.winner().is_some() {
+        if state.is_over() {
             METRICS.games_finished.inc();
             self.live_games.add(&creator, -1);
         }

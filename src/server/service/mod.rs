@@ -15,6 +15,7 @@ mod pool;
 mod quota;
 mod reading;
 mod replicas;
+mod results;
 mod retention;
 mod run_to_completion;
 mod search_queue;
@@ -33,21 +34,24 @@ use tokio_util::sync::CancellationToken;
 use crate::game::Caller;
 use crate::server::metrics::{METRICS, SearchMetrics};
 use crate::server::store::Store;
+use crate::tournament::matchmaking::LadderSettings;
 use cache::Cache;
 pub(crate) use cache::lock;
 use damage::DamagedGames;
 use engine_queue::{EngineQueue, QueueKey};
-pub(crate) use error::{Error, Result};
+pub(crate) use error::{ChallengeRefusal, Error, Result};
 pub(crate) use lanes::{Admission, Lane, replay_on};
 use live_games::LiveGames;
 use pool::SearchPool;
 pub(crate) use quota::{Quota, QuotaExceeded};
 use reading::Reader;
+pub(crate) use results::ResultsWatcher;
+pub(crate) use run_to_completion::RunToCompletion;
 pub(crate) use shared_by_key::SharedByKey;
 pub(crate) use suggest::{SearchRequest, Suggestion};
 use timekeeper::PlayClock;
 use tournaments::Tournaments;
-pub(crate) use tournaments::{BotStatus, BotUpdate, CachedTournament, Standings, TournamentWatcher, TurnStream};
+pub(crate) use tournaments::{BotStatus, BotUpdate, CachedTournament, Names, Standings, TournamentWatcher, TurnStream};
 pub(crate) use watch::{Step, StepKey, Update, Watcher};
 
 /// How many games there may be, and how long each is kept after its last event.
@@ -76,6 +80,9 @@ pub(crate) struct Config {
     pub max_bots: u32,
     pub max_tournaments: u32,
     pub max_streams_per_bot: usize,
+    pub ladder: Option<LadderSettings>,
+    /// A challenge in which no clock runs is aborted once nothing has happened for this long.
+    pub challenge_timeout: Duration,
     /// Whether its callers may be strangers to one another, so that none may use up a limit.
     pub is_shared: bool,
 }
@@ -92,6 +99,8 @@ impl Config {
         max_bots: 10_000,
         max_tournaments: 16,
         max_streams_per_bot: 16,
+        ladder: None,
+        challenge_timeout: Duration::from_secs(30 * 60),
         is_shared: false,
     };
 
@@ -112,6 +121,7 @@ pub(crate) struct Service {
     engine_queue: EngineQueue,
     listing_steps: Semaphore,
     play_clock: PlayClock,
+    results: results::LastResult,
     tournaments: Tournaments,
     stopping: CancellationToken,
 }
@@ -129,6 +139,7 @@ impl Service {
             engine_queue: EngineQueue::default(),
             listing_steps: Semaphore::new(listing::STEPS_AT_ONCE),
             play_clock: PlayClock::default(),
+            results: Default::default(),
             tournaments: Tournaments::default(),
             stopping: CancellationToken::new(),
             config,
@@ -136,6 +147,7 @@ impl Service {
         service.spawn_until_stopped(service.clone().resume_engine_turns());
         service.spawn_until_stopped(service.clone().keep_time());
         service.spawn_until_stopped(service.clone().check_store_after_damage());
+        service.spawn_until_stopped(service.clone().follow_results());
         service.start_tournaments();
         service.start_retention();
         service.follow_replicas();

@@ -36,7 +36,7 @@ impl Service {
         while let Some(round) = next_round(&mut changes).await {
             let slots = round.iter().filter_map(|change| match change {
                 Change::Game(id) => self.cache.find(id).filter(|slot| slot.is_followed()),
-                Change::Tournament(_) => None,
+                Change::Tournament(_) | Change::Bots => None,
             });
             self.refresh_all(slots.collect()).await;
         }
@@ -46,8 +46,11 @@ impl Service {
         while let Some(round) = next_round(&mut changes).await {
             let tournaments = round.iter().filter_map(|change| match change {
                 Change::Tournament(id) => Some(self.refresh_notified_tournament(id)),
-                Change::Game(_) => None,
+                Change::Game(_) | Change::Bots => None,
             });
+            if round.contains(&Change::Bots) {
+                self.note_change_to_bots();
+            }
             join_all(tournaments).await;
         }
     }

@@ -8,7 +8,7 @@ use tracing::Instrument;
 
 /// Runs in its caller's task, and in one of its own if it is dropped first. Spawning every write costs a good part of
 /// what a move does.
-pub(super) struct RunToCompletion<F: Future<Output: Send> + Send + 'static>(Option<Pin<Box<F>>>);
+pub(crate) struct RunToCompletion<F: Future<Output: Send> + Send + 'static>(Option<Pin<Box<F>>>);
 
 impl<F: Future<Output: Send> + Send + 'static> RunToCompletion<F> {
     pub fn new(work: F) -> Self {

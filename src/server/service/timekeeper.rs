@@ -60,14 +60,14 @@ impl Service {
         Ok(clock_ms)
     }
 
-    /// The same state, with the time that is left at this moment.
+    /// The same state, with the time that is left at this moment and the names that its bots have now.
     pub(super) async fn as_of_now(&self, mut state: GameState) -> GameState {
         // An engine seat pays for its search when it moves, and nothing while it waits for a thread.
         let is_running = state.deadline_ms().is_some() && state.engine_to_move().is_none();
         if let Some(clocks) = state.clocks.as_mut().filter(|_| is_running) {
             clocks.advance(self.clock_ms().await.unwrap_or_else(|_| self.play_clock.last_tick_ms()));
         }
-        state
+        self.with_current_names(state).await
     }
 
     /// Each timeout has a task of its own, so that a game which is slow to load delays no other, and no tick.

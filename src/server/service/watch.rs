@@ -76,9 +76,9 @@ impl Service {
         let Followed { slot, changes } = self.follow(Reader::Onlooker(caller), id).await?;
         let (key, last, length) = slot.read(|key, game| (key, game.state().last_sequence, game.length_at(after)))?;
         if after > last {
-            return Err(Error::SequenceAhead { after, last });
+            return Err(Error::SequenceAhead { after: after.into(), last: last.into() });
         }
-        let cursor = state_after(caller, &slot, key, length).await?;
+        let cursor = self.with_current_names(state_after(caller, &slot, key, length).await?).await;
         Ok(Watcher { service: self.clone(), slot, changes, key, cursor, length, after })
     }
 }
@@ -87,7 +87,7 @@ impl Watcher {
     /// Gives the same step until [`Self::advance`] is called. `None` after the game's last event.
     pub async fn next(&mut self) -> Result<Option<Update<Box<Step>>>> {
         loop {
-            if self.cursor.position.winner().is_some() {
+            if self.cursor.is_over() {
                 return Ok(None);
             } else if self.service.stopping.is_cancelled() {
                 return Err(Error::ShuttingDown);

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use async_trait::async_trait;
 
 use super::{PostgresUrl, StoreError, StoreResult, StoredGame, postgres, sqlite};
-use crate::game::{Game, GameId, Standing, TournamentId};
+use crate::game::{Game, GameId, Standing, Status, TournamentId};
 use crate::tournament::{Entry, Setup, Tournament};
 
 pub(super) const IDS_A_READ: u32 = 1024;
@@ -49,8 +49,10 @@ async fn check(contents: &dyn Contents) -> Result<Report> {
     let replay_game = async |id: &str| {
         let id = GameId::parse(id).ok_or_else(|| damage("that is not an id"))?;
         let Some((StoredGame { setup, log, .. }, standing)) = contents.game(id.clone()).await? else { return Ok(()) };
-        let winner = Game::restore(id, setup, log).map_err(damage)?.state().position.winner();
-        if standing.winner.is_some() && standing.winner != winner {
+        let replayed = Game::restore(id, setup, log).map_err(damage)?.state().standing();
+        if standing.status == Status::Finished
+            && (replayed.status, replayed.winner) != (standing.status, standing.winner)
+        {
             Err(damage("the end of its log is lost"))
         } else {
             Ok(())

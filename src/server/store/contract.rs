@@ -188,7 +188,7 @@ async fn listings_filter_and_page_and_leave_out_unlisted_games(one: &dyn Store, 
     }
     assert!(one.append(keys[2], entry(3, 5000), Some(standing(Status::Finished)), None).await.unwrap());
 
-    let filtered = |status, names| GameFilter { status, labels: labels(names) };
+    let filtered = |status, names| GameFilter { status, labels: labels(names), player: None };
     let numbers = async |filter, limit| {
         let found = list(other, &keys, filter, limit).await;
         found.iter().filter_map(|found| (0..5).find(|&number| game(number).id == found.id)).collect::<Vec<_>>()
@@ -275,16 +275,16 @@ async fn bots_keep_their_names_tokens_and_sightings(one: &dyn Store, other: &dyn
     for (name, token) in [("bo", 1), ("Zoë", 2), ("bo", 3), ("cy", 1), ("B0", 4)] {
         one.register_bot(bot(name, token)).await.unwrap();
     }
-    one.mark_seen(vec!["bo".into()], LastSeen { at_ms: 5, clock_ms: 6 }).await.unwrap();
+    one.mark_seen(vec![("bo".into(), None)], LastSeen { at_ms: 5, clock_ms: 6 }).await.unwrap();
 
-    let ladder = other.ladder(0, 5).await.unwrap();
+    let ladder = other.ladder(0, 5, false).await.unwrap();
     let bots: Vec<_> =
         ladder.iter().map(|bot| (&*bot.name, bot.seen.map(|seen| (seen.at_ms, seen.clock_ms)))).collect();
     assert_eq!(bots, [("Zoë", None), ("bo", Some((5, 6)))]);
     assert_eq!(other.find_lookalike("B0".into()).await.unwrap().as_deref(), Some("bo"));
     let BotCounts { total, own } = other.count_bots(bot("", 1).creator).await.unwrap();
     assert_eq!((total, own), (2, 1));
-    assert_eq!(other.ladder(1, 5).await.unwrap()[0].name, "bo");
+    assert_eq!(other.ladder(1, 5, false).await.unwrap()[0].name, "bo");
     assert_eq!(other.bot_named("bo".into()).await.unwrap().unwrap().token, Some(Digest([1; 32])));
     assert_eq!(other.bot_with_token(Digest([2; 32])).await.unwrap().unwrap().name, "Zoë");
     assert!(other.bot_with_token(Digest([3; 32])).await.unwrap().is_none());
@@ -294,7 +294,7 @@ async fn bots_keep_their_names_tokens_and_sightings(one: &dyn Store, other: &dyn
 const RUNNING: Progress = Progress { status: tournament::Status::Running, running: 0, finished: 0, total: 2 };
 
 async fn cup(store: &dyn Store, number: u8) -> TournamentKey {
-    let entrant = |name: &str| Entrant { name: name.into(), level: None, version: String::new() };
+    let entrant = |name: &str| Entrant::new(name.into(), None);
     let plan = tournament::Plan::new("cup".into(), "3x3".parse().unwrap(), vec![entrant("ada"), entrant("bo")]);
     let (plan, id) = (tournament::Plan { forbid_analysis: true, ..plan }, secret(number).tournament_id());
     let progress = Progress::before_start(&plan);
@@ -312,7 +312,7 @@ async fn cup(store: &dyn Store, number: u8) -> TournamentKey {
 
 fn write(sequence: u32, entries: usize) -> TournamentWrite {
     let entry = tournament::Entry { at_ms: 9, action: tournament::Action::Status(RUNNING.status) };
-    TournamentWrite { sequence, entries: vec![entry; entries], progress: RUNNING, started: vec![], finished: vec![] }
+    TournamentWrite::new(sequence, vec![entry; entries], RUNNING)
 }
 
 /// Writes an entry for each game.
@@ -374,7 +374,7 @@ async fn tournaments_that_share_bots_lose_no_rating(one: &dyn Store, other: &dyn
 
     let rate = |skills: Vec<_>, _| tournament::ladder::rate(&[(skills[0], 2), (skills[1], 1)]);
     let expected = (0..40).fold(vec![Default::default(); 2], rate);
-    let ladder = one.ladder(0, 5).await.unwrap();
+    let ladder = one.ladder(0, 5, false).await.unwrap();
     let ladder: Vec<_> = ladder.iter().map(|bot| (&*bot.name, bot.games, bot.skill)).collect();
     assert_eq!(ladder, [("level 2", 40, expected[1]), ("level 1", 40, expected[0])]);
 }

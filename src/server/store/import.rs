@@ -1,4 +1,4 @@
-//! Moving a store from SQLite to PostgreSQL. Apart from SQLite's tail, the two have the same tables and columns, so rows
+//! Moving a store from SQLite to PostgreSQL. Apart from where new rows wait, the two have the same tables and columns, so rows
 //! go over as they are.
 
 use std::path::Path;
@@ -19,10 +19,14 @@ const TABLES: &[&str] = &[
     "labels",
     "join_codes",
     "live_games",
+    "seat_names",
+    "results",
     "play_clock",
     "bots",
     "bot_skeletons",
     "bot_games",
+    "ratings",
+    "ladder",
     "tournaments",
     "tournament_setups",
     "tournament_entries",
@@ -35,7 +39,12 @@ pub(crate) async fn import(file: &Path, url: &PostgresUrl) -> Result<Vec<(&'stat
     let (_lock, source) = source.with_context(|| format!("cannot use {}", file.display()))?;
     let mut client = postgres::prepare(url).await.with_context(|| format!("cannot use {url}"))?;
     let target = client.transaction().await?;
-    target.batch_execute(&format!("LOCK {} IN EXCLUSIVE MODE; DELETE FROM play_clock", TABLES.join(", "))).await?;
+    target
+        .batch_execute(&format!(
+            "LOCK {} IN EXCLUSIVE MODE; DELETE FROM play_clock; DELETE FROM ladder",
+            TABLES.join(", ")
+        ))
+        .await?;
     let mut counts = Vec::new();
     for &table in TABLES {
         let is_empty = target.query(&format!("SELECT FROM {table} LIMIT 1"), &[]).await?.is_empty();
@@ -47,6 +56,9 @@ pub(crate) async fn import(file: &Path, url: &PostgresUrl) -> Result<Vec<(&'stat
     for last_key in last_keys.query_map([], |row| <(String, i64)>::try_from(row))? {
         let (table, key) = last_key?;
         target.execute("SELECT setval(pg_get_serial_sequence($1, 'key'), $2)", &[&table, &key]).await?;
+        if table == "results" {
+            target.execute("UPDATE last_result SET key = $1", &[&key]).await?;
+        }
     }
     target.batch_execute(&format!("ANALYZE {}", TABLES.join(", "))).await?;
     target.commit().await?;

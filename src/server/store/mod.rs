@@ -1,5 +1,6 @@
 //! Where games are kept. The log is the truth: every write is "append at this sequence, or fail".
 
+mod bots;
 mod check;
 #[cfg(test)]
 mod contract;
@@ -19,13 +20,14 @@ use crate::game::{Caller, GameFilter, GameSummary};
 use crate::game::{Digest, Entry, GameId, Setup, Standing, Status, TOURNAMENT_LABEL, TournamentId};
 use crate::server::logging::throttled;
 use crate::server::paging::Cursor;
+pub(crate) use bots::{
+    BotChange, BotCounts, BotNews, BotStore, Challenged, LastSeen, NewBot, Offer, RatingChange, StoredBot,
+};
 pub(crate) use check::{Report, check_postgres, check_sqlite};
 pub(crate) use import::import;
 pub(crate) use postgres::{PostgresStore, PostgresUrl};
 pub(crate) use sqlite::{SqliteStore, back_up};
-pub(crate) use tournaments::{
-    ActiveTournament, BotCounts, LastSeen, NewBot, StoredBot, TournamentKey, TournamentStore, TournamentWrite,
-};
+pub(crate) use tournaments::{ActiveTournament, PairedBot, TournamentKey, TournamentStore, TournamentWrite};
 
 /// Orders games by creation and is never used twice, not even when an id is used again after a deletion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +76,16 @@ impl NewGame {
     fn live_creator(&self) -> Option<&str> {
         (self.header.standing.status != Status::Finished).then(|| self.setup.creator.as_str())
     }
+
+    /// What `ListGames` finds it by: the number and the name of each seat that has one.
+    fn seat_names(&self) -> impl Iterator<Item = (i32, &str)> {
+        let seats = (1..).zip(self.header.standing.seats.iter().map(|seat| seat.name.as_str()));
+        seats.filter(|(_, name)| !name.is_empty() && !self.setup.plan.unlisted)
+    }
+
+    fn has_listed_result(&self) -> bool {
+        self.header.standing.status == Status::Finished && !self.setup.plan.unlisted
+    }
 }
 
 pub(crate) struct StoredGame {
@@ -83,14 +95,18 @@ pub(crate) struct StoredGame {
 }
 
 impl StoredGame {
-    /// Earlier formats did not put a tournament down as its games' creator, and let any game have its label.
-    fn new(key: GameKey, mut setup: Setup, log: Vec<Entry>, is_a_tournaments: bool) -> Self {
-        let label = setup.plan.labels.get(TOURNAMENT_LABEL).filter(|_| is_a_tournaments);
-        if let Some(id) = label.and_then(|id| TournamentId::parse(id)) {
-            setup.creator = Caller::tournament(&id);
-        }
-        Self { key, setup, log }
+    fn new(key: GameKey, setup: Setup, log: Vec<Entry>, is_a_tournaments: bool) -> Self {
+        Self { key, setup: with_creator(setup, is_a_tournaments), log }
     }
+}
+
+/// Earlier formats did not put a tournament down as its games' creator, and let any game have its label.
+fn with_creator(mut setup: Setup, is_a_tournaments: bool) -> Setup {
+    let label = setup.plan.labels.get(TOURNAMENT_LABEL).filter(|_| is_a_tournaments);
+    if let Some(id) = label.and_then(|id| TournamentId::parse(id)) {
+        setup.creator = Caller::tournament(&id);
+    }
+    setup
 }
 
 #[derive(Default)]
@@ -106,6 +122,15 @@ pub(crate) enum GameIndex {
     Listed,
     Status(Status),
     Label(String, String),
+    Player(String),
+}
+
+/// A listed game has ended, or has been struck.
+#[derive(Clone, Copy)]
+pub(crate) struct ResultKey {
+    /// No result appears below one that has been read.
+    pub sequence: Cursor,
+    pub game: Cursor,
 }
 
 pub(crate) struct Listed {
@@ -116,7 +141,7 @@ pub(crate) struct Listed {
 }
 
 /// One step of a walk, from the oldest game on, that deletes those in which nothing has happened since `idle_since_ms`.
-/// It spares a tournament's games, and those in which a clock runs or it is the server's turn.
+/// It spares a tournament's games, but for the standing ladder's finished pairs, and those in which a clock runs or it is the server's turn.
 #[derive(Clone, Copy)]
 pub(crate) struct Expiry {
     pub status: Status,
@@ -148,6 +173,8 @@ pub(crate) struct Expired {
 pub(crate) enum Change {
     Game(GameId),
     Tournament(TournamentId),
+    /// One has been changed or challenged.
+    Bots,
 }
 
 /// What a server needs to know about a database that it does not have to itself.
@@ -206,6 +233,18 @@ pub(crate) trait Store: TournamentStore {
 
     /// The first `limit` of these games that are listed and pass the filter, or that are too damaged to tell.
     async fn summaries(&self, keys: Vec<Cursor>, filter: GameFilter, limit: u32) -> StoreResult<Vec<Listed>>;
+
+    /// The highest sequence that a result has had. Every game that has ended before this call has its result after it.
+    async fn last_result(&self) -> StoreResult<Cursor>;
+
+    /// Lowest first.
+    async fn results_after(&self, after: Cursor, limit: u32) -> StoreResult<Vec<ResultKey>>;
+
+    /// The ends of the games in one index, highest first.
+    async fn ends_before(&self, index: GameIndex, before: Cursor, limit: u32) -> StoreResult<Vec<ResultKey>>;
+
+    /// Why a correction has struck a game, if one has.
+    async fn struck_reason(&self, id: GameId) -> StoreResult<Option<String>>;
 
     async fn find_seat(&self, join_code: Digest) -> StoreResult<Option<(GameKey, GameId, Player)>>;
 

@@ -57,6 +57,7 @@ async fn fetch(options: &Options) -> Result<pb::ListGamesResponse> {
         page_token: options.page_token.clone().unwrap_or_default(),
         status: options.status.into(),
         labels: options.labels.iter().cloned().collect(),
+        ..Default::default()
     };
     let mut games = Vec::new();
     loop {

@@ -61,6 +61,13 @@ calls! {
     TournamentServiceClient.list_tournament_games(ListTournamentGamesRequest) -> ListTournamentGamesResponse;
     TournamentServiceClient.get_standings(GetStandingsRequest) -> GetStandingsResponse;
     TournamentServiceClient.stream_tournament(StreamTournamentRequest) -> Streaming<StreamTournamentResponse>;
+    TournamentServiceClient.withdraw_bot(WithdrawBotRequest) -> WithdrawBotResponse;
+    TournamentServiceClient.replay_games(ReplayGamesRequest) -> ReplayGamesResponse;
+    TournamentServiceClient.abort_games(AbortGamesRequest) -> AbortGamesResponse;
+    TournamentServiceClient.update_tournament(UpdateTournamentRequest) -> UpdateTournamentResponse;
+    TournamentServiceClient.reset_bot_token(ResetBotTokenRequest) -> ResetBotTokenResponse;
+    TournamentServiceClient.update_bot(UpdateBotRequest) -> UpdateBotResponse;
+    TournamentServiceClient.list_rating_history(ListRatingHistoryRequest) -> ListRatingHistoryResponse;
     GameServiceClient.new_game(NewGameRequest) -> NewGameResponse;
     GameServiceClient.r#move(MoveRequest) -> MoveResponse;
     GameServiceClient.stream_events(StreamEventsRequest) -> Watcher;
@@ -73,6 +80,8 @@ calls! {
     GameServiceClient.delete_game(DeleteGameRequest) -> DeleteGameResponse;
     GameServiceClient.export_game(ExportGameRequest) -> ExportGameResponse;
     GameServiceClient.import_game(ImportGameRequest) -> ImportGameResponse;
+    GameServiceClient.abort_game(AbortGameRequest) -> AbortGameResponse;
+    GameServiceClient.stream_results(StreamResultsRequest) -> Streaming<StreamResultsResponse>;
     EngineServiceClient.apply_move(ApplyMoveRequest) -> ApplyMoveResponse;
     EngineServiceClient.describe_position(DescribePositionRequest) -> DescribePositionResponse;
     EngineServiceClient.list_children(ListChildrenRequest) -> ListChildrenResponse;

@@ -39,7 +39,9 @@ pub struct Cup {
 macro_rules! commands {
     ($($name:ident: $request:ident),+) => {$(
         pub fn $name(&self) -> $request {
-            $request { tournament_id: self.id.clone(), token: self.token.clone() }
+            let mut request = $request::default();
+            (request.tournament_id, request.token) = (self.id.clone(), self.token.clone());
+            request
         }
     )+};
 }
@@ -95,8 +97,12 @@ impl Client {
     }
 
     pub async fn dial(&self, token: &str) -> Line {
-        let stream = self.ok(StreamTurnsRequest { token: token.into() }).await;
-        let mut line = Line { token: token.into(), running: Vec::new(), stream };
+        self.dial_with(StreamTurnsRequest { token: token.into(), ..default() }).await
+    }
+
+    pub async fn dial_with(&self, request: StreamTurnsRequest) -> Line {
+        let (token, stream) = (request.token.clone(), self.ok(request).await);
+        let mut line = Line { token, running: Vec::new(), stream };
         let Item::Connected(connected) = line.item().await else { panic!("a stream begins with a greeting") };
         Line { running: connected.game_ids, ..line }
     }

@@ -42,6 +42,10 @@ impl Account {
         *self.role.write().unwrap_or_else(PoisonError::into_inner) = role;
     }
 
+    pub(super) fn is_admin(&self) -> bool {
+        *self.role.read().unwrap_or_else(PoisonError::into_inner) == Some(Role::Admin)
+    }
+
     pub(super) fn check_role(&self, needed: Role) -> Result<(), Status> {
         let role = *self.role.read().unwrap_or_else(PoisonError::into_inner);
         let metadata = || [("role".into(), needed.to_string())];

@@ -77,6 +77,9 @@ impl Rules {
         account.check_role(role)?;
         account.check_rate()?;
         request.extensions_mut().insert(account.caller.clone());
+        if account.is_admin() {
+            request.extensions_mut().insert(Role::Admin);
+        }
 
         let call = match (method.is_bulk, method.is_stream) {
             (true, _) => Some(account.bulk_calls.take()?),

@@ -28,11 +28,17 @@ pub(crate) enum Role {
     Watch,
     Play,
     Organise,
+    Admin,
 }
 
 impl Role {
-    const NAMES: [(&str, Self); 4] =
-        [("watch", Self::Watch), ("play", Self::Play), ("organise", Self::Organise), ("organize", Self::Organise)];
+    const NAMES: [(&str, Self); 5] = [
+        ("watch", Self::Watch),
+        ("play", Self::Play),
+        ("organise", Self::Organise),
+        ("admin", Self::Admin),
+        ("organize", Self::Organise),
+    ];
 
     /// In any letter case.
     pub fn named(name: &str) -> Option<Self> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use tokio::sync::MutexGuard;
 
-use super::CachedTournament;
-use crate::game::{Caller, Digest, Secret, TournamentId};
+use super::{CachedTournament, Names};
+use crate::game::{Authority, Caller, Digest, Secret, TournamentId};
 use crate::server::paging::{Page, PageRequest};
 use crate::server::service::cache::lock;
 use crate::server::service::create::secret_for;
@@ -13,22 +13,27 @@ use crate::server::service::run_to_completion::RunToCompletion;
 use crate::server::service::{Error, Quota, Result, Service, now_ms};
 use crate::server::store::StoreError;
 use crate::tournament::TournamentSummary;
-use crate::tournament::{Command, Plan, Progress, Setup, lookalike};
+use crate::tournament::{Command, Entrant, Plan, Progress, Setup, lookalike};
 
 impl Service {
     /// Returns the organiser's token too. A retry gets the same one.
     pub async fn create_tournament(
         &self,
         creator: Caller,
-        plan: Plan,
+        mut plan: Plan,
         request_id: Option<Secret>,
     ) -> Result<(Arc<CachedTournament>, String)> {
         let secret = secret_for(request_id);
         let (id, token) = (secret.tournament_id(), secret.organiser_token());
+        let (names, as_given) = (self.latest_names().await?, plan.entrants.clone());
+        for entrant in plan.entrants.iter_mut().filter(|entrant| entrant.level.is_none()) {
+            entrant.name = names.registered(&entrant.name).unwrap_or(&entrant.name).into();
+        }
         let cached = match self.open_tournament(&creator, &id).await {
             Err(Error::TournamentNotFound) => {
-                lookalike::check_built_in_names(&plan.entrants)?;
-                let (bot_tokens, salt) = (self.bot_tokens(&plan).await?, uuid::Uuid::new_v4().as_u64_pair().1);
+                lookalike::check_built_in_names(&as_given)?;
+                let (bot_tokens, salt) =
+                    (self.bot_tokens(&names, &as_given).await?, uuid::Uuid::new_v4().as_u64_pair().1);
                 let setup = Setup {
                     plan: plan.clone(),
                     created_ms: now_ms(),
@@ -46,11 +51,10 @@ impl Service {
         if is_same { Ok((cached, token)) } else { Err(Error::RequestIdReused) }
     }
 
-    async fn bot_tokens(&self, plan: &Plan) -> Result<Vec<Option<Digest>>> {
-        let mut tokens = vec![None; plan.entrants.len()];
-        for (entrant, token) in plan.entrants.iter().zip(&mut tokens).filter(|(entrant, _)| entrant.level.is_none()) {
-            let bot = self.store.bot_named(entrant.name.clone()).await?;
-            *token = Some(bot.and_then(|bot| bot.token).ok_or_else(|| Error::bot_not_found(&entrant.name))?);
+    async fn bot_tokens(&self, names: &Names, entrants: &[Entrant]) -> Result<Vec<Option<Digest>>> {
+        let mut tokens = vec![None; entrants.len()];
+        for (entrant, token) in entrants.iter().zip(&mut tokens).filter(|(entrant, _)| entrant.level.is_none()) {
+            *token = Some(self.token_for_entry(names, &entrant.name).await?);
         }
         Ok(tokens)
     }
@@ -60,14 +64,15 @@ impl Service {
         caller: &Caller,
         id: &TournamentId,
         command: Command,
-        token: Option<Digest>,
+        authority: Authority,
     ) -> Result<Arc<CachedTournament>> {
         let (service, cached) = (self.clone(), self.open_tournament(caller, id).await?);
-        let is_change = !cached.read().decide(command, token)?.is_empty();
+        cached.read().check_authority(authority)?;
+        let is_change = !cached.read().decide(command)?.is_empty();
         RunToCompletion::new(async move {
             let takes_a_place = is_change && matches!(command, Command::Start | Command::Resume);
             let _place = if takes_a_place { Some(service.admit_tournament(&cached).await?) } else { None };
-            service.record(&cached, move |tournament| Ok(tournament.decide(command, token)?)).await?;
+            service.record(&cached, move |tournament| Ok(tournament.decide(command)?)).await?;
             service.tournaments.activated.notify_one();
             Ok(cached)
         })
@@ -75,10 +80,10 @@ impl Service {
     }
 
     /// No other is admitted while the guard is held.
-    async fn admit_tournament(&self, cached: &CachedTournament) -> Result<MutexGuard<'_, ()>> {
+    pub(super) async fn admit_tournament(&self, cached: &CachedTournament) -> Result<MutexGuard<'_, ()>> {
         let admitting = self.tournaments.admitting.lock().await;
         let mut active = self.store.active_tournaments().await?;
-        active.retain(|other| !lock(&self.tournaments.damaged).contains(&other.id));
+        active.retain(|other| !other.creator.is_ladder() && !lock(&self.tournaments.damaged).contains(&other.id));
         let creator = cached.read().setup.creator.clone();
         if active.iter().all(|other| other.id != cached.id) {
             let own = active.iter().filter(|other| other.creator == creator).count();

@@ -19,7 +19,7 @@ use crate::server::service::cache::{Followed, Loaded, Slot, lock};
 use crate::server::service::log::milliseconds;
 use crate::server::service::{Error, Reader, Result, Service};
 use crate::server::store::ActiveTournament;
-use crate::tournament::{Action, Outcome, Tournament};
+use crate::tournament::{Outcome, Tournament};
 
 impl Service {
     /// Sees to it that every active tournament has a director on this server.
@@ -58,6 +58,7 @@ impl Service {
         let (mut followed, mut endings) = (BTreeMap::new(), FuturesUnordered::new());
         loop {
             changes.mark_unchanged();
+            self.stop_struck_games(&cached).await?;
             let began = Instant::now();
             let has_acted = self.record(&cached, |tournament| Ok(tournament.next_actions())).await?;
             for (game, new) in self.open_new_games(&cached, &followed).await? {
@@ -83,7 +84,7 @@ impl Service {
                         return Err(Error::GameDamaged);
                     }
                     ended.iter().for_each(|(game, _)| drop(followed.remove(game)));
-                    self.record(&cached, move |tournament| Ok(count(tournament, &ended))).await?;
+                    self.record_endings(&cached, ended).await?;
                 }
                 _ = changes.changed() => {}
                 _ = rounds.tick() => {
@@ -95,6 +96,19 @@ impl Service {
                 }
             }
         }
+    }
+
+    /// Leaves out the games that another server has entered first.
+    pub(super) async fn record_endings(
+        self: &Arc<Self>,
+        cached: &Arc<CachedTournament>,
+        ended: Vec<(u32, Option<Outcome>)>,
+    ) -> Result<()> {
+        let decide = move |tournament: &Tournament| {
+            let running = ended.iter().filter(|(game, _)| tournament.running.contains(game));
+            Ok(running.map(|(game, outcome)| tournament.ending(*game, outcome.clone())).collect())
+        };
+        self.record(cached, decide).await.map(drop)
     }
 
     /// For a game that this server has created, from `began` on, without keeping it in memory.
@@ -132,29 +146,20 @@ impl Service {
     }
 }
 
-/// There is no outcome if the game is damaged or missing.
+/// There is no outcome if the game is aborted, damaged or missing.
 async fn ending(game: u32, Followed { slot: _slot, mut changes }: Followed) -> (u32, Option<Outcome>) {
     loop {
-        match changes.borrow_and_update().as_ref().map(|Loaded { game, .. }| Outcome::of(game.state())) {
-            Some(None) => {}
-            outcome => return (game, outcome.flatten()),
+        match changes.borrow_and_update().as_ref().map(|loaded| loaded.game.state()) {
+            Some(state) if !state.is_over() => {}
+            state => return (game, state.and_then(Outcome::of)),
         }
         let _ = changes.changed().await;
     }
 }
 
-/// Leaves out the games that another server has counted first.
-fn count(tournament: &Tournament, ended: &[(u32, Option<Outcome>)]) -> Vec<Action> {
-    let uncounted = ended.iter().filter(|(game, _)| tournament.running.contains(game)).cloned();
-    let action = |(game, outcome): (u32, Option<Outcome>)| {
-        outcome.map_or(Action::GameAborted { game }, |outcome| Action::GameFinished { game, outcome })
-    };
-    uncounted.map(action).collect()
-}
-
 #[cfg(test)]
 mod tests {
-    use crate::game::Digest;
+    use crate::game::{Authority, Digest};
     use crate::server::service::{Config, Service};
     use crate::server::store::SqliteStore;
     use crate::tournament::{Command, Entrant, Format, Plan};
@@ -165,15 +170,19 @@ mod tests {
         let config = Config { search_threads: Some(1), ..Config::DEFAULT };
         let start = |_| Service::start(Box::new(store.twin()), config.clone()).unwrap();
         let servers = [0, 1, 2].map(start);
-        let entrant =
-            |level: u32| Entrant { name: level.to_string(), level: level.try_into().ok(), version: String::new() };
+        let entrant = |level: u32| Entrant::new(level.to_string(), level.try_into().ok());
         let plan = Plan::new("cup".into(), "3x3".parse().unwrap(), (1..=4).map(entrant).collect());
         let plan = Plan { format: Format::Swiss, rounds: 3, games: 20, ..plan }.completed().unwrap();
         let (cached, token) = servers[0].create_tournament(Default::default(), plan, None).await.unwrap();
 
         for server in &servers {
             server
-                .command_tournament(&Default::default(), &cached.id, Command::Start, Some(Digest::of(&token)))
+                .command_tournament(
+                    &Default::default(),
+                    &cached.id,
+                    Command::Start,
+                    Authority::Token(Some(Digest::of(&token))),
+                )
                 .await
                 .unwrap();
         }
@@ -186,7 +195,7 @@ mod tests {
 
         let all = crate::server::paging::PageRequest { before: None, size: 1000 };
         assert_eq!(servers[1].list(Default::default(), all).await.unwrap().items.len(), 120);
-        let ladder = servers[2].ladder(0, 10).await.unwrap();
+        let ladder = servers[2].ladder(0, 10, false).await.unwrap();
         assert_eq!(ladder.iter().map(|bot| bot.games).collect::<Vec<_>>(), [60; 4]);
     }
 }

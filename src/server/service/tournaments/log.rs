@@ -8,7 +8,7 @@ use lru::LruCache;
 use tokio::sync::watch;
 
 use super::Standings;
-use crate::game::{Caller, Game, GameId, Labels, Setup, TOURNAMENT_LABEL, TournamentId};
+use crate::game::{Caller, Game, GameId, Labels, OutReason, Setup, TOURNAMENT_LABEL, TournamentId};
 use crate::server::metrics::METRICS;
 use crate::server::service::cache::lock;
 use crate::server::service::create::secret_for;
@@ -25,6 +25,7 @@ const ENTRIES_A_READ: u32 = 2048;
 pub(crate) struct CachedTournament {
     pub id: TournamentId,
     pub(super) key: TournamentKey,
+    is_ladder: bool,
     tournament: RwLock<Tournament>,
     pub(super) changed: watch::Sender<()>,
     /// Held from a decision to its commit. Readers never take it, so they cannot hold up a director.
@@ -42,6 +43,7 @@ impl CachedTournament {
         Self {
             id,
             key,
+            is_ladder: tournament.setup.creator.is_ladder(),
             tournament: RwLock::new(tournament),
             changed: watch::Sender::new(()),
             writing: Default::default(),
@@ -97,15 +99,22 @@ impl TournamentCache {
 
     fn find(&mut self, id: &TournamentId) -> Option<Arc<CachedTournament>> {
         let cached = self.peek(id)?;
-        self.recent.put(id.clone(), cached.clone());
+        self.keep(&cached);
         Some(cached)
+    }
+
+    /// The standing ladder's pairs are quick to read, and would push every other tournament out.
+    fn keep(&mut self, cached: &Arc<CachedTournament>) {
+        if !cached.is_ladder {
+            self.recent.put(cached.id.clone(), cached.clone());
+        }
     }
 
     /// Another call may have loaded it meanwhile.
     fn find_or_add(&mut self, cached: CachedTournament) -> Arc<CachedTournament> {
         self.find(&cached.id).unwrap_or_else(|| {
             let cached = Arc::new(cached);
-            self.recent.put(cached.id.clone(), cached.clone());
+            self.keep(&cached);
             if self.in_use.len() == self.in_use.capacity() {
                 self.in_use.retain(|_, cached| cached.strong_count() > 0);
             }
@@ -204,48 +213,79 @@ impl Service {
     }
 }
 
-fn prepare(id: &TournamentId, tournament: &Tournament, actions: Vec<Action>, clock_ms: u64) -> Result<TournamentWrite> {
+/// The entries for some actions, with all that has to be written together with them.
+pub(super) fn prepare(
+    id: &TournamentId,
+    tournament: &Tournament,
+    actions: Vec<Action>,
+    clock_ms: u64,
+) -> Result<TournamentWrite> {
     let at_ms = now_ms().max(tournament.log.last().map_or(0, |(entry, _)| entry.at_ms));
-    let (mut started, mut finished) = (Vec::new(), Vec::new());
-    for action in &actions {
-        match *action {
-            Action::GameStarted { game, pairing, leg } => {
+    let is_ladder = tournament.setup.creator.is_ladder();
+    let mut write =
+        TournamentWrite::new(tournament.log.len() as u32 + 1, Vec::new(), tournament.progress_after(&actions));
+    for action in actions {
+        match action {
+            Action::GameStarted { game, pairing, leg, .. } => {
                 let labels = Labels::from([
                     (TOURNAMENT_LABEL.into(), id.as_str().into()),
                     ("game".into(), (game + 1).to_string()),
                 ]);
-                started.push(new_game(
-                    tournament.game_id(game),
-                    tournament.game_plan(pairing, leg, labels),
-                    Caller::tournament(id),
-                    at_ms,
-                    clock_ms,
-                )?);
+                let (planned, creator) = (tournament.game_plan(pairing, leg, labels), Caller::tournament(id));
+                write.started.push(new_game(tournament.game_id(game), planned, creator, is_ladder, at_ms, clock_ms)?);
             }
             Action::GameFinished { game, ref outcome } => {
-                finished.push((tournament.game_id(game), ladder_places(tournament, game, outcome)))
+                write.finished.push((tournament.game_id(game), ladder_places(tournament, game, outcome)));
+                if is_ladder {
+                    write.forfeits.extend(forfeits(tournament, game, outcome));
+                }
             }
-            Action::GameAborted { game } => finished.push((tournament.game_id(game), Vec::new())),
-            _ => {}
+            Action::GameAborted { game, correction, has_winner } => {
+                write.finished.push((tournament.game_id(game), Vec::new()));
+                if let Some((correction, _)) =
+                    correction.filter(|_| has_winner).and_then(|it| tournament.correction(it))
+                {
+                    write.struck.push((tournament.game_id(game), correction.reason.clone()));
+                }
+            }
+            Action::Corrected(ref correction) => {
+                let games = correction.games.iter().map(|&game| (game, &tournament.games[game as usize]));
+                let counted = games.filter(|(_, fixture)| fixture.outcome.is_some() && !fixture.is_aborted);
+                write.struck.extend(counted.map(|(game, _)| (tournament.game_id(game), correction.reason.clone())));
+            }
+            Action::Status(_) | Action::Paired(_) | Action::Concluded(_) | Action::Concurrency(_) => {}
         }
+        write.entries.push(Entry { at_ms, action });
     }
-    let progress = actions.iter().fold(tournament.progress, |progress, action| progress.after(action));
-    let entries = actions.into_iter().map(|action| Entry { at_ms, action }).collect();
-    Ok(TournamentWrite { sequence: tournament.log.len() as u32 + 1, entries, progress, started, finished })
+    Ok(write)
+}
+
+/// Each registered bot of a game, with whether it forfeited.
+fn forfeits(tournament: &Tournament, game: u32, outcome: &Outcome) -> impl Iterator<Item = (String, bool)> {
+    let bots = tournament.seats(game).into_iter().map(|bot| &tournament.plan().entrants[bot]);
+    let registered = bots.zip(&outcome.finishes).filter(|(bot, _)| bot.level.is_none());
+    registered.map(|(bot, finish)| (bot.name.clone(), matches!(finish.out, Some(OutReason::Forfeited(_)))))
 }
 
 fn new_game(
     id: GameId,
     planned: GamePlan,
     creator: Caller,
+    is_ladder: bool,
     at_ms: u64,
     clock_ms: u64,
 ) -> Result<(NewGame, Vec<String>)> {
     let GamePlan { plan, opening, seat_tokens, salt } = planned;
     let bots = seat_tokens.iter().map(|(player, _)| plan.seats[player.index()].name.clone()).collect();
-    // Nobody is told the host token, so nobody can delete the game.
+    // Nobody is told the host token, so only an admin can delete the game.
     let credentials = plan.credentials(secret_for(None), salt);
-    let setup = Setup { seat_tokens, clock_ms, creator, ..Setup::new(plan, &credentials, salt, opening.len(), at_ms) };
+    let setup = Setup {
+        seat_tokens,
+        clock_ms,
+        creator,
+        is_ladder,
+        ..Setup::new(plan, &credentials, salt, opening.len(), at_ms)
+    };
     let game = Game::create(id.clone(), setup, &opening)?;
     let (setup, header, log) = (game.state().setup.clone(), game.state().into(), game.log().to_vec());
     Ok((NewGame { id, setup, header, log, join_codes: Vec::new() }, bots))

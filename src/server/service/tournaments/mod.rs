@@ -1,9 +1,14 @@
 //! Running tournaments, and talking to their bots.
 
 mod bots;
+mod challenges;
 mod commands;
+mod connections;
+mod corrections;
 mod director;
 mod forfeits;
+mod identities;
+mod ladder;
 mod log;
 mod standings;
 mod turns;
@@ -16,6 +21,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 
 pub(crate) use bots::BotStatus;
+pub(crate) use identities::Names;
 pub(crate) use log::CachedTournament;
 pub(crate) use standings::Standings;
 pub(crate) use turns::{BotUpdate, TurnStream};
@@ -31,8 +37,11 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(super) struct Tournaments {
     cache: Mutex<log::TournamentCache>,
-    /// The bots that have a stream open on this server. Each stream holds a receiver, and is woken for a new game.
-    connections: Mutex<HashMap<String, tokio::sync::watch::Sender<()>>>,
+    /// The bots that have a stream open on this server.
+    connections: Mutex<HashMap<String, connections::Connection>>,
+    identities: identities::Identities,
+    /// Another replica has changed or challenged a bot.
+    bots_changed: Notify,
     /// A tournament may need a director.
     activated: Notify,
     admitting: tokio::sync::Mutex<()>,
@@ -45,6 +54,14 @@ impl Service {
         self.spawn_until_stopped(self.clone().start_directors());
         self.spawn_until_stopped(self.clone().mark_connected_bots_seen());
         self.spawn_until_stopped(self.clone().poll_watched_tournaments());
+        self.spawn_until_stopped(self.clone().keep_ratings_current());
+        self.spawn_until_stopped(self.clone().end_deserted_challenges());
+        if self.is_replica() {
+            self.spawn_until_stopped(self.clone().follow_changes_to_bots());
+        }
+        if let Some(settings) = &self.config.ladder {
+            self.spawn_until_stopped(self.clone().run_ladder(settings.clone()));
+        }
     }
 
     /// One query a second, however many watch however many tournaments, makes up for notifications that were lost.

@@ -6,7 +6,7 @@ use super::CachedTournament;
 use crate::game::Caller;
 use crate::server::service::run_to_completion::RunToCompletion;
 use crate::server::service::{Lane, Result};
-use crate::tournament::{Progress, Rating, Row, SprtState, rate};
+use crate::tournament::{Entrant, Progress, Rating, Row, SprtState, rate};
 
 pub(crate) struct Standings {
     /// Of the last entry that they include.
@@ -15,8 +15,7 @@ pub(crate) struct Standings {
     pub rows: Vec<Row>,
     /// By row.
     pub ratings: Vec<Option<Rating>>,
-    /// By entrant.
-    pub names: Vec<String>,
+    pub entrants: Vec<Entrant>,
     pub progress: Progress,
     pub sprt: Option<SprtState>,
 }
@@ -50,7 +49,7 @@ impl CachedTournament {
             sequence: tournament.log.len() as u32,
             rows: tournament.standings(),
             ratings: Vec::new(),
-            names: tournament.plan().entrants.iter().map(|entrant| entrant.name.clone()).collect(),
+            entrants: tournament.plan().entrants.clone(),
             progress: tournament.progress,
             sprt: tournament.sprt.clone(),
         };

@@ -10,13 +10,16 @@ use futures_util::stream::FuturesUnordered;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
+use super::connections::covers;
 use crate::engine::Player;
 use crate::game::{Digest, GameId, GameState};
 use crate::server::service::cache::Followed;
 use crate::server::service::{Error, Reader, Result, Service};
+use crate::server::store::Offer;
+use crate::tournament::matchmaking::LadderSettings;
 
 pub(crate) enum BotUpdate {
-    Connected { name: String, games: Vec<GameId> },
+    Connected { name: String, games: Vec<GameId>, ladder: Option<LadderSettings> },
     Turn(Box<GameState>, Player),
     GameOver(Box<GameState>, Player),
     Heartbeat,
@@ -34,7 +37,12 @@ pub(crate) struct TurnStream {
     service: Arc<Service>,
     name: String,
     token: Digest,
-    connection: watch::Receiver<()>,
+    /// What its seats know the token as.
+    first_token: Digest,
+    offer: Arc<Offer>,
+    connection: watch::Receiver<u32>,
+    /// What `connection` held when the token was last checked.
+    checked: Option<u32>,
     greeting: Option<BotUpdate>,
     /// The games that the store last listed.
     known: HashSet<GameId>,
@@ -42,16 +50,26 @@ pub(crate) struct TurnStream {
 }
 
 impl Service {
-    pub async fn turns(self: &Arc<Self>, token: Option<Digest>) -> Result<TurnStream> {
+    pub async fn turns(self: &Arc<Self>, token: Option<Digest>, offer: Offer) -> Result<TurnStream> {
         let token = token.ok_or(Error::BotTokenMissing)?;
-        let name = self.store.bot_with_token(token).await?.ok_or(Error::BotTokenInvalid)?.name;
-        let (connection, known, waiting) = (self.connect_bot(&name)?, HashSet::new(), FuturesUnordered::new());
-        let mut stream = TurnStream { service: self.clone(), name, token, connection, greeting: None, known, waiting };
-        if self.is_replica() {
-            self.mark_seen(vec![stream.name.clone()]).await?;
+        let (bot, offer) = (self.bot_with_token(token).await?, Arc::new(offer));
+        let mut stream = TurnStream {
+            service: self.clone(),
+            connection: self.connect_bot(&bot.name, &offer)?,
+            name: bot.name.clone(),
+            token,
+            first_token: bot.first_token.unwrap_or(token),
+            offer,
+            checked: None,
+            greeting: None,
+            known: HashSet::new(),
+            waiting: FuturesUnordered::new(),
+        };
+        if self.is_replica() || stream.offer.ladder {
+            self.mark_seen(vec![bot.name.clone()]).await?;
         }
-        let games = stream.follow_new_games().await?;
-        stream.greeting = Some(BotUpdate::Connected { name: stream.name.clone(), games });
+        let (name, games) = (bot.new_name.unwrap_or(bot.name), stream.follow_new_games().await?);
+        stream.greeting = Some(BotUpdate::Connected { name, games, ladder: self.config.ladder.clone() });
         Ok(stream)
     }
 }
@@ -64,7 +82,9 @@ impl TurnStream {
         let heartbeat = Instant::now() + self.service.config.heartbeat;
         loop {
             tokio::select! {
-                Some(Some((seat, state))) = self.waiting.next() => {
+                Some(news) = self.waiting.next() => {
+                    // Or else the game has been deleted.
+                    let Some((seat, state)) = news else { continue };
                     let (state, player) = (Box::new(self.service.as_of_now(state).await), seat.player);
                     if state.on_turn() != Some(player) {
                         return Ok(BotUpdate::GameOver(state, player));
@@ -81,21 +101,29 @@ impl TurnStream {
         }
     }
 
-    /// Returns the games that the bot is in.
+    /// Returns the games that it has begun to follow. It fails once the token no longer works.
     async fn follow_new_games(&mut self) -> Result<Vec<GameId>> {
-        let games = self.service.store.games_of_bot(self.name.clone()).await?;
+        let count = *self.connection.borrow_and_update();
+        if self.checked.replace(count) != Some(count) {
+            self.service.bot_with_token(self.token).await?;
+        }
+        let (games, mut new) = (self.service.store.games_of_bot(self.name.clone()).await?, Vec::new());
         for id in games.iter().filter(|id| !self.known.contains(id)) {
             let game = match self.service.follow(Reader::Server, id).await {
                 // Its tournament will abort it.
                 Err(error) if error.is_damage() => continue,
                 game => game?,
             };
-            if let Ok(Some(player)) = game.slot.read(|_, game| game.seat_of(self.token)) {
+            let seat = game
+                .slot
+                .read(|_, game| game.seat_of(self.first_token).filter(|_| covers(&self.offer, &game.state().setup)));
+            if let Ok(Some(player)) = seat {
                 self.waiting.push(Box::pin(Seat { game, player, told: None }.news()));
+                new.push(id.clone());
             }
         }
-        self.known = games.iter().cloned().collect();
-        Ok(games)
+        self.known = games.into_iter().collect();
+        Ok(new)
     }
 }
 
@@ -105,7 +133,7 @@ impl Seat {
         let is_news = |state: &GameState| match state.on_turn() {
             Some(player) if player == self.player => self.told != Some(state.ply),
             Some(_) => !state.position.is_in(self.player),
-            None => true,
+            None => state.is_over() || !state.position.is_in(self.player),
         };
         let content =
             self.game.changes.wait_for(|content| content.as_ref().is_none_or(|loaded| is_news(loaded.game.state())));

@@ -10,7 +10,7 @@ use crate::game::{Caller, TournamentId};
 use crate::server::service::{Error, Result, Service, Update};
 
 pub(crate) struct TournamentWatcher {
-    service: Arc<Service>,
+    pub service: Arc<Service>,
     pub cached: Arc<CachedTournament>,
     changes: watch::Receiver<()>,
     sent: u32,
@@ -26,7 +26,7 @@ impl Service {
         let cached = self.open_tournament(caller, id).await?;
         let last = cached.last_sequence();
         if after > last {
-            return Err(Error::SequenceAhead { after, last });
+            return Err(Error::SequenceAhead { after: after.into(), last: last.into() });
         }
         Ok(TournamentWatcher { service: self.clone(), changes: cached.changed.subscribe(), cached, sent: after })
     }

@@ -5,19 +5,19 @@ use tokio_postgres::Row;
 use super::columns::{array, count, game_id, json, optional_time, time, to_json};
 use super::notifier::Outbox;
 use super::pool::Pool;
-use crate::game::{Entry, Standing, StoredAction};
+use crate::game::{Action, Entry, Standing, StoredAction};
 use crate::server::store::{Change, Due, GameKey, StoreResult, status_name};
 
 /// Games are locked first, in order of their keys, so that batches cannot deadlock and a deletion cannot come between.
 const APPEND: &str = "
     WITH held AS MATERIALIZED (
-        SELECT key, id FROM games WHERE key = ANY($1) ORDER BY key FOR NO KEY UPDATE
+        SELECT key, id, listed FROM games WHERE key = ANY($1) ORDER BY key FOR NO KEY UPDATE
     ), wanted AS MATERIALIZED (
-        SELECT DISTINCT ON (game, sequence) w.*, held.id
+        SELECT DISTINCT ON (game, sequence) w.*, held.id, held.listed
         FROM unnest($1::bigint[], $2::integer[], $3::integer[], $4::bigint[], $5::bigint[], $6::text[],
-                    $7::text[], $8::text[], $9::boolean[], $10::bigint[])
+                    $7::text[], $8::text[], $9::boolean[], $10::bigint[], $11::integer[], $12::text[])
             WITH ORDINALITY
-            w (game, sequence, ply, at_ms, clock_ms, action, status, standing, engine_turn, flag_ms, place)
+            w (game, sequence, ply, at_ms, clock_ms, action, status, standing, engine_turn, flag_ms, joiner, name, place)
         JOIN held ON key = game
     ), inserted AS (
         INSERT INTO entries SELECT game, sequence, ply, at_ms, clock_ms, action FROM wanted
@@ -33,6 +33,13 @@ const APPEND: &str = "
         FROM landed l WHERE key = game AND key = ANY($1) AND (l.status IS NOT NULL OR l.engine_turn IS NOT NULL)
     ), finished AS (
         DELETE FROM live_games WHERE game = ANY(ARRAY(SELECT game FROM landed WHERE status = 'finished'))
+    ), finished_challenges AS (
+        DELETE FROM bot_games WHERE game = ANY(ARRAY(SELECT game FROM landed WHERE status = 'finished')) AND challenge
+    ), ended AS (
+        INSERT INTO new_results (game) SELECT game FROM landed WHERE status = 'finished' AND listed ORDER BY at_ms
+    ), joined AS (
+        INSERT INTO seat_names SELECT game, joiner, name FROM landed WHERE name <> '' AND listed
+        ON CONFLICT (game, player) DO UPDATE SET name = excluded.name
     )
     SELECT place, id FROM landed";
 
@@ -50,6 +57,14 @@ pub(super) struct Append {
     pub entry: Entry,
     pub standing: Option<Standing>,
     pub due: Option<Due>,
+}
+
+impl Append {
+    /// The number and the name of whoever takes a seat.
+    fn joiner(&self) -> Option<(i32, &str)> {
+        let Action::Join(join) = &self.entry.action else { return None };
+        Some((join.player.number().cast_signed(), &join.name))
+    }
 }
 
 /// One bad row is no reason to fail the other callers.
@@ -75,6 +90,8 @@ pub(super) async fn append(pool: Pool, outbox: Outbox, batch: Vec<Append>) -> St
                 &array(&batch, |it| it.standing.as_ref().map(to_json)),
                 &array(&batch, |it| it.due.map(|due| due.engine_turn)),
                 &array(&batch, |it| it.due.and_then(|due| due.deadline_ms).map(u64::cast_signed)),
+                &array(&batch, |it| it.joiner().map(|(player, _)| player)),
+                &array(&batch, |it| it.joiner().map(|(_, name)| name)),
             ],
         )
         .await?;

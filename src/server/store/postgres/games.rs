@@ -5,11 +5,12 @@ use tokio_postgres::Row;
 
 use super::columns::{array, game_id, json, optional_time, to_json};
 use super::pool::{Pool, query};
-use crate::game::{GameFilter, GameSummary, Setup, TOURNAMENT_LABEL};
+use super::results::STRUCK_REASON;
+use crate::game::{GameFilter, GameSummary, TOURNAMENT_LABEL};
 use crate::server::paging::Cursor;
 use crate::server::store::{
     Expired, Expiry, GameIndex, GameKey, Header, Listed, LiveGameCounts, NewGame, StoreResult, TournamentKey,
-    status_name,
+    status_name, with_creator,
 };
 
 const CREATE: &str = "
@@ -21,6 +22,10 @@ const CREATE: &str = "
         INSERT INTO join_codes SELECT * FROM game, unnest($12::integer[], $13::bytea[])
     ), live AS (
         INSERT INTO live_games SELECT key, $19 FROM game WHERE $19::text IS NOT NULL
+    ), new_seat_names AS (
+        INSERT INTO seat_names SELECT * FROM game, unnest($20::integer[], $21::text[])
+    ), new_result AS (
+        INSERT INTO new_results (game) SELECT key FROM game WHERE $22
     ), new_entries AS (
         INSERT INTO entries
         SELECT * FROM game, unnest($14::integer[], $15::integer[], $16::bigint[], $17::bigint[], $18::text[])
@@ -34,6 +39,7 @@ pub(super) async fn create(
 ) -> StoreResult<Option<GameKey>> {
     let NewGame { id, setup, header: Header { standing, due }, log, join_codes } = game;
     let (names, values): (Vec<_>, Vec<_>) = setup.plan.labels.iter().unzip();
+    let (players, seat_names): (Vec<_>, Vec<_>) = game.seat_names().unzip();
     let created = query(
         db,
         CREATE,
@@ -57,6 +63,9 @@ pub(super) async fn create(
             &array(log, |entry| entry.clock_ms.map(u64::cast_signed)),
             &array(log, |entry| to_json(&entry.stored_action())),
             &game.live_creator(),
+            &players,
+            &seat_names,
+            &game.has_listed_result(),
         ],
     )
     .await?;
@@ -81,6 +90,11 @@ pub(super) async fn keys(pool: &Pool, index: &GameIndex, before: Cursor, limit: 
                        ORDER BY game DESC LIMIT $4";
             pool.query(sql, &[name, value, &before, &limit]).await?
         }
+        GameIndex::Player(name) => {
+            let sql = "SELECT DISTINCT name, game FROM seat_names WHERE name = $1 AND (name, game) < ($1, $2)
+                       ORDER BY name DESC, game DESC LIMIT $3";
+            return Ok(array(&pool.query(sql, &[name, &before, &limit]).await?, |row| row.get(1)));
+        }
     };
     Ok(array(&rows, |row| row.get(0)))
 }
@@ -92,8 +106,9 @@ pub(super) async fn summaries(
     limit: u32,
 ) -> StoreResult<Vec<Listed>> {
     // A game from an earlier release may have a tournament's label without being one of its games.
-    let sql = "
-        SELECT key, id, setup, standing, ply, at_ms FROM (
+    let sql = format!(
+        "
+        SELECT key, id, setup, standing, ply, at_ms, tournament IS NOT NULL, {STRUCK_REASON} FROM (
             SELECT g.* FROM unnest($1::bigint[]) wanted
             CROSS JOIN LATERAL (SELECT * FROM games WHERE key = wanted OFFSET 0) g
             WHERE listed AND ($2::text IS NULL OR status = $2)
@@ -102,23 +117,27 @@ pub(super) async fn summaries(
                 WHERE w.value IS DISTINCT FROM (SELECT value FROM labels WHERE game = key AND name = w.name)
             )
             AND (tournament IS NOT NULL OR NOT EXISTS (SELECT FROM tournaments t WHERE t.id = $5))
+            AND ($7::text IS NULL OR $7 IN (SELECT name FROM seat_names WHERE game = key))
             ORDER BY key DESC LIMIT $6
-        ) found
+        ) g
         LEFT JOIN LATERAL (SELECT ply, at_ms FROM entries WHERE game = key ORDER BY sequence DESC LIMIT 1) e ON true
-        ORDER BY key DESC";
+        ORDER BY key DESC"
+    );
     let (names, values): (Vec<_>, Vec<_>) = filter.labels.iter().unzip();
     let (status, tournament) = (filter.status.map(status_name), filter.labels.get(TOURNAMENT_LABEL));
-    let rows = pool.query(sql, &[&keys, &status, &names, &values, &tournament, &i64::from(limit)]).await?;
+    let rows =
+        pool.query(&sql, &[&keys, &status, &names, &values, &tournament, &i64::from(limit), &filter.player]).await?;
     Ok(array(&rows, |row| Listed { key: row.get(0), id: game_id(row, 1).ok(), summary: summary(row) }))
 }
 
 fn summary(row: &Row) -> StoreResult<GameSummary> {
-    let setup: Setup = json(row, 2)?;
+    let setup = with_creator(json(row, 2)?, row.get(6));
     Ok(GameSummary {
         id: game_id(row, 1)?,
         standing: json(row, 3)?,
         ply: row.get::<_, Option<i32>>(4).map_or(0, i32::cast_unsigned),
         updated_ms: optional_time(row, 5).unwrap_or(setup.created_ms),
+        struck: row.get(7),
         setup,
     })
 }
@@ -140,7 +159,8 @@ pub(super) async fn expire(client: &mut Object, expiry: Expiry) -> StoreResult<E
         ORDER BY key LIMIT $3";
     // A game that is locked is being played, or another replica is deleting it.
     let hold = "
-        SELECT key FROM games WHERE key = ANY($1) AND tournament IS NULL AND flag_ms IS NULL AND NOT engine_turn
+        SELECT key FROM games WHERE key = ANY($1) AND flag_ms IS NULL AND NOT engine_turn
+        AND (tournament IS NULL OR (SELECT creator = 'ladder' AND NOT active FROM tournaments t WHERE t.key = tournament))
         FOR UPDATE SKIP LOCKED";
     // A statement of its own, so that it sees every entry that was written before the lock.
     let delete = "

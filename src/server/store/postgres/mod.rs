@@ -10,6 +10,8 @@ mod games;
 mod notifier;
 mod pool;
 mod pooler;
+mod ratings;
+mod results;
 mod schema;
 mod session;
 mod tls;
@@ -21,8 +23,8 @@ use tokio::sync::{broadcast, mpsc, watch};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Change, Due, Expired, Expiry, GameIndex, GameKey, Listed, LiveGameCounts, NewGame, Sharing, Store, StoreResult,
-    StoredGame,
+    Change, Due, Expired, Expiry, GameIndex, GameKey, Listed, LiveGameCounts, NewGame, ResultKey, Sharing, Store,
+    StoreResult, StoredGame,
 };
 use crate::engine::Player;
 use crate::game::GameFilter;
@@ -153,6 +155,23 @@ impl Store for PostgresStore {
 
     async fn summaries(&self, keys: Vec<Cursor>, filter: GameFilter, limit: u32) -> StoreResult<Vec<Listed>> {
         games::summaries(&self.pool, &keys, &filter, limit).await
+    }
+
+    async fn last_result(&self) -> StoreResult<Cursor> {
+        results::last(&self.pool).await
+    }
+
+    async fn results_after(&self, after: Cursor, limit: u32) -> StoreResult<Vec<ResultKey>> {
+        results::after(&self.pool, after, limit).await
+    }
+
+    async fn ends_before(&self, index: GameIndex, before: Cursor, limit: u32) -> StoreResult<Vec<ResultKey>> {
+        results::ends_before(&self.pool, &index, before, limit).await
+    }
+
+    async fn struck_reason(&self, id: GameId) -> StoreResult<Option<String>> {
+        let sql = format!("SELECT {} FROM games g WHERE id = $1", results::STRUCK_REASON);
+        Ok(self.pool.query(&sql, &[&id.as_str()]).await?.first().and_then(|row| row.get(0)))
     }
 
     async fn find_seat(&self, join_code: Digest) -> StoreResult<Option<(GameKey, GameId, Player)>> {

@@ -119,6 +119,7 @@ fn encode(payload: String, change: Change) -> String {
     match change {
         Change::Game(id) => payload + " g" + id.as_str(),
         Change::Tournament(id) => payload + " t" + id.as_str(),
+        Change::Bots => payload + " b",
     }
 }
 
@@ -126,6 +127,7 @@ fn decode(word: &str) -> Option<Change> {
     match word.split_at_checked(1)? {
         ("g", id) => GameId::parse(id).map(Change::Game),
         ("t", id) => TournamentId::parse(id).map(Change::Tournament),
+        ("b", "") => Some(Change::Bots),
         _ => None,
     }
 }

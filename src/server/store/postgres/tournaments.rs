@@ -1,17 +1,17 @@
 //! The SQL for tournaments.
 
 use async_trait::async_trait;
-use deadpool_postgres::Object;
+use deadpool_postgres::{GenericClient, Object, Transaction};
 use tokio_postgres::Row;
 
-use super::columns::{array, count, expect, game_id, json, time, to_json, tournament_id};
+use super::columns::{array, count, expect, json, time, to_json, tournament_id};
 use super::pool::{Values, query};
-use super::{PostgresStore, bots, games};
-use crate::game::{Caller, Digest, GameId, TournamentId};
+use super::{PostgresStore, bots, games, ratings};
+use crate::game::TournamentId;
 use crate::server::paging::{Page, PageRequest};
 use crate::server::store::{
-    ActiveTournament, BotCounts, Change, GameKey, LastSeen, NewBot, StoreResult, StoredBot, TournamentKey,
-    TournamentStore, TournamentWrite, log_damaged_tournament,
+    ActiveTournament, Change, PairedBot, StoreResult, TournamentKey, TournamentStore, TournamentWrite,
+    log_damaged_tournament,
 };
 use crate::tournament::TournamentSummary;
 use crate::tournament::{Entry, Progress, Setup};
@@ -25,10 +25,46 @@ pub(super) fn entry(row: &Row) -> StoreResult<Entry> {
     Ok(Entry { at_ms: time(row, 0), action: json(row, 1)? })
 }
 
-/// Returns the tournament's id if the write has landed.
-async fn append(client: &mut Object, key: TournamentKey, write: TournamentWrite) -> StoreResult<Option<TournamentId>> {
-    let TournamentWrite { sequence, entries, progress, started, finished } = write;
-    let db = client.transaction().await?;
+async fn create(
+    db: &impl GenericClient,
+    id: &TournamentId,
+    setup: &Setup,
+    progress: Progress,
+) -> StoreResult<Option<TournamentKey>> {
+    let sql = "WITH created AS (
+                   INSERT INTO tournaments VALUES (DEFAULT, $1, $2, $3, $4, $5, $6, $8)
+                   ON CONFLICT DO NOTHING RETURNING key
+               )
+               INSERT INTO tournament_setups SELECT key, $7 FROM created RETURNING tournament";
+    let (plan, created_ms, is_active) = (&setup.plan, setup.created_ms.cast_signed(), progress.is_active());
+    let (id, progress, creator, setup) = (id.as_str(), to_json(&progress), setup.creator.as_str(), to_json(setup));
+    let row: Values<'_> =
+        &[&id, &plan.name, &created_ms, &plan.forbid_analysis, &is_active, &progress, &setup, &creator];
+    Ok(query(db, sql, row).await?.first().map(|row| TournamentKey(row.get(0))))
+}
+
+async fn create_ladder_pair(
+    client: &mut Object,
+    id: TournamentId,
+    setup: Setup,
+    write: TournamentWrite,
+    paired: Vec<PairedBot>,
+) -> StoreResult<bool> {
+    let (db, names) = (client.transaction().await?, array(&paired, |bot| bot.name.as_str()));
+    let Some(key) = create(&db, &id, &setup, write.progress).await? else { return Ok(false) };
+    bots::lock(&db, &names).await?;
+    let sql = "UPDATE bots b SET last_pair = $1, opponents = p.opponents
+               FROM unnest($2::text[], $3::bigint[], $4::text[]) p (name, last_pair, opponents)
+               WHERE b.name = ANY($2) AND b.name = p.name AND b.last_pair = p.last_pair RETURNING 1";
+    let (pairs, opponents) = (array(&paired, |bot| bot.last_pair), array(&paired, |bot| to_json(&bot.opponents)));
+    let are_free = query(&db, sql, &[&key.0, &names, &pairs, &opponents]).await?.len() == paired.len();
+    Ok(are_free && append(db, key, write).await?.is_some())
+}
+
+/// Commits, and returns the tournament's id, if the write has landed.
+async fn append(db: Transaction<'_>, key: TournamentKey, write: TournamentWrite) -> StoreResult<Option<TournamentId>> {
+    let (at_ms, TournamentWrite { sequence, entries, progress, started, finished, struck, forfeits }) =
+        (write.at_ms(), write);
     // First, because its lock makes directors take turns.
     let sql = "UPDATE tournaments SET active = $2, progress = $3, forbids_analysis = forbids_analysis AND $4
                WHERE key = $1 RETURNING id";
@@ -52,86 +88,54 @@ async fn append(client: &mut Object, key: TournamentKey, write: TournamentWrite)
     if !finished.is_empty() {
         let sql = "DELETE FROM bot_games WHERE game = ANY(ARRAY(SELECT key FROM games WHERE id = ANY($1)))";
         query(&db, sql, &[&array(&finished, |(game, _)| game.as_str())]).await?;
-        bots::rate(&db, &array(&finished, |(_, places)| places.as_slice())).await?;
+        ratings::rate(&db, &finished, at_ms).await?;
+    }
+    if !struck.is_empty() {
+        let sql = "INSERT INTO new_results (game, struck) SELECT key, reason FROM unnest($1::text[], $2::text[]) s (game, reason)
+                   CROSS JOIN LATERAL (SELECT key FROM games WHERE id = game FOR KEY SHARE) g";
+        let games = array(&struck, |(game, _)| game.as_str());
+        query(&db, sql, &[&games, &array(&struck, |(_, reason)| reason)]).await?;
+        ratings::strike(&db, &games).await?;
+    }
+    // Rating their games has locked these bots.
+    for (bot, has_forfeited) in &forfeits {
+        let sql =
+            "UPDATE bots SET failures = CASE WHEN $1 THEN failures + 1 ELSE 0 END, failure_ms = $2 WHERE name = $3";
+        query(&db, sql, &[has_forfeited, &at_ms, bot]).await?;
     }
     db.commit().await?;
     tournament_id(&tournament, 0).map(Some)
 }
 
 fn summary(row: &Row) -> StoreResult<(i64, Option<TournamentSummary>)> {
-    let id = tournament_id(row, 1)?;
+    let (id, creator) = (tournament_id(row, 1)?, row.get::<_, String>(5).into());
     let progress = json(row, 4).inspect_err(|error| log_damaged_tournament(&id, error)).ok();
     Ok((
         row.get(0),
-        progress.map(|progress| TournamentSummary { id, name: row.get(2), created_ms: time(row, 3), progress }),
+        progress.map(|progress| TournamentSummary {
+            id,
+            name: row.get(2),
+            created_ms: time(row, 3),
+            progress,
+            creator,
+        }),
     ))
 }
 
 #[async_trait]
 impl TournamentStore for PostgresStore {
-    async fn register_bot(&self, bot: NewBot) -> StoreResult<()> {
-        self.pool.run(|client| Box::pin(bots::register(client, bot))).await
-    }
-
-    async fn find_lookalike(&self, name: String) -> StoreResult<Option<String>> {
-        bots::find_lookalike(&self.pool, &name).await
-    }
-
-    async fn count_bots(&self, creator: Caller) -> StoreResult<BotCounts> {
-        bots::count_registered(&self.pool, &creator).await
-    }
-
-    async fn bot_named(&self, name: String) -> StoreResult<Option<StoredBot>> {
-        // No name has one, and PostgreSQL would take it for a fault.
-        if name.contains('\0') {
-            return Ok(None);
-        }
-        Ok(bots::select(&self.pool, "WHERE name = $1", &[&name]).await?.pop())
-    }
-
-    async fn bot_with_token(&self, token: Digest) -> StoreResult<Option<StoredBot>> {
-        Ok(bots::select(&self.pool, "WHERE token = $1", &[&token.0.as_slice()]).await?.pop())
-    }
-
-    async fn ladder(&self, skip: u32, limit: u32) -> StoreResult<Vec<StoredBot>> {
-        let clauses = "ORDER BY mean - 1.96 * deviation DESC, name OFFSET $1 LIMIT $2";
-        bots::select(&self.pool, clauses, &[&i64::from(skip), &i64::from(limit)]).await
-    }
-
-    async fn mark_seen(&self, names: Vec<String>, seen: LastSeen) -> StoreResult<()> {
-        bots::mark_seen(&self.pool, &names, seen).await
-    }
-
-    async fn games_of_bot(&self, name: String) -> StoreResult<Vec<GameId>> {
-        let sql = "SELECT (SELECT id FROM games WHERE key = game) FROM bot_games WHERE bot = $1 ORDER BY game";
-        self.pool.query(sql, &[&name]).await?.iter().map(|row| game_id(row, 0)).collect()
-    }
-
-    async fn count_illegal_move(&self, game: GameKey, name: String, sequence: u32) -> StoreResult<u32> {
-        let sql = "UPDATE bot_games
-                   SET illegal_moves = CASE illegal_sequence WHEN $3 THEN illegal_moves + 1 ELSE 1 END,
-                       illegal_sequence = $3
-                   WHERE game = $1 AND bot = $2 AND illegal_sequence <= $3 RETURNING illegal_moves";
-        Ok(self
-            .pool
-            .query(sql, &[&game.0, &name, &sequence.cast_signed()])
-            .await?
-            .first()
-            .map_or(0, |row| count(row, 0)))
-    }
-
     async fn create_tournament(&self, id: TournamentId, setup: Setup, progress: Progress) -> StoreResult<()> {
-        let sql = "WITH created AS (
-                       INSERT INTO tournaments VALUES (DEFAULT, $1, $2, $3, $4, $5, $6, $8)
-                       ON CONFLICT DO NOTHING RETURNING key
-                   )
-                   INSERT INTO tournament_setups SELECT key, $7 FROM created";
-        let (plan, created_ms, is_active) = (&setup.plan, setup.created_ms.cast_signed(), progress.is_active());
-        let creator = setup.creator.as_str();
-        let (id, progress, setup) = (id.as_str(), to_json(&progress), to_json(&setup));
-        let row: Values<'_> =
-            &[&id, &plan.name, &created_ms, &plan.forbid_analysis, &is_active, &progress, &setup, &creator];
-        self.pool.query(sql, row).await.map(drop)
+        self.pool.run(|client| Box::pin(async move { create(client, &id, &setup, progress).await.map(drop) })).await
+    }
+
+    async fn create_ladder_pair(
+        &self,
+        id: TournamentId,
+        setup: Setup,
+        write: TournamentWrite,
+        bots: Vec<PairedBot>,
+    ) -> StoreResult<bool> {
+        self.pool.run(|client| Box::pin(create_ladder_pair(client, id, setup, write, bots))).await
     }
 
     async fn has_tournament(&self, id: TournamentId) -> StoreResult<bool> {
@@ -154,13 +158,16 @@ impl TournamentStore for PostgresStore {
     }
 
     async fn append_to_tournament(&self, key: TournamentKey, write: TournamentWrite) -> StoreResult<bool> {
-        let landed = self.pool.run(|client| Box::pin(append(client, key, write))).await?;
+        let landed = self
+            .pool
+            .run(|client| Box::pin(async move { append(client.transaction().await?, key, write).await }))
+            .await?;
         Ok(landed.map(|id| self.outbox.announce(Change::Tournament(id))).is_some())
     }
 
     async fn list_tournaments(&self, page: PageRequest) -> StoreResult<Page<TournamentSummary>> {
-        let sql =
-            "SELECT key, id, name, created_ms, progress FROM tournaments WHERE key < $1 ORDER BY key DESC LIMIT $2";
+        let sql = "SELECT key, id, name, created_ms, progress, coalesce(creator, '') FROM tournaments
+                   WHERE creator IS DISTINCT FROM 'ladder' AND key < $1 ORDER BY key DESC LIMIT $2";
         let rows = self.pool.query(sql, &[&page.end(), &i64::from(page.rows())]).await?;
         Ok(page.page_of(rows.iter().map(summary).collect::<StoreResult<_>>()?))
     }

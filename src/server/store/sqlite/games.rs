@@ -2,10 +2,11 @@
 
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 
+use super::results;
 use super::rows::{Json, id_of, insert, json, player, try_insert};
 use super::tail::Tail;
 use crate::engine::Player;
-use crate::game::{Digest, Entry, GameId, Standing, Status, StoredAction};
+use crate::game::{Action, Digest, Entry, GameId, Standing, Status, StoredAction};
 use crate::server::store::{
     Due, Expiry, GameKey, Header, LiveGameCounts, NewGame, StoredGame, TournamentKey, status_name,
 };
@@ -39,8 +40,18 @@ pub(super) fn create(db: &Connection, game: &NewGame, tournament: Option<Tournam
     if let Some(creator) = game.live_creator() {
         db.prepare_cached("INSERT INTO live_games VALUES (?, ?)")?.execute((key.0, creator))?;
     }
+    game.seat_names().try_for_each(|(player, name)| name_seat(db, key, player, name))?;
     game.log.iter().try_for_each(|entry| insert(db, INSERT_ENTRY, key, entry))?;
+    if game.has_listed_result() {
+        results::add(db, key)?;
+    }
     Ok(Some(key))
+}
+
+/// It does nothing for an unlisted game.
+pub(super) fn name_seat(db: &Connection, key: GameKey, player: i32, name: &str) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO seat_names SELECT key, ?2, ?3 FROM games WHERE key = ?1 AND listed AND ?3 <> ''";
+    db.prepare_cached(sql)?.execute((key.0, player, name)).map(drop)
 }
 
 pub(super) fn append(
@@ -63,6 +74,11 @@ pub(super) fn append(
         db.prepare_cached("UPDATE games SET status = ?, standing = ? WHERE key = ?")?.execute(row)?;
         if standing.status == Status::Finished {
             db.prepare_cached("DELETE FROM live_games WHERE game = ?")?.execute([key.0])?;
+            db.prepare_cached("DELETE FROM bot_games WHERE game = ? AND challenge")?.execute([key.0])?;
+            results::add(db, key)?;
+        }
+        if let Action::Join(join) = &entry.action {
+            name_seat(db, key, join.player.number().cast_signed(), &join.name)?;
         }
     }
     if let Some(due) = due {
@@ -84,6 +100,7 @@ pub(super) fn try_a_new_game(db: &Connection) -> Result<()> {
          INSERT INTO live_games VALUES (last_insert_rowid(), '');
          INSERT INTO entries VALUES (last_insert_rowid(), 1, 0, 0, NULL, '');
          DELETE FROM tail WHERE game = last_insert_rowid();
+         INSERT INTO results (game) VALUES (last_insert_rowid());
          ROLLBACK TO trial;
          RELEASE trial",
     )
@@ -133,7 +150,10 @@ pub(super) fn old_enough(db: &Connection, expiry: Expiry) -> Result<(Vec<i64>, O
 }
 
 pub(super) fn delete_if_idle(db: &Connection, key: i64, idle_since_ms: u64) -> Result<Option<GameId>> {
-    let sql = "DELETE FROM games WHERE key = ?1 AND tournament IS NULL AND flag_ms IS NULL AND NOT engine_turn
+    let sql = "DELETE FROM games WHERE key = ?1 AND flag_ms IS NULL AND NOT engine_turn
+               AND (tournament IS NULL OR EXISTS (
+                   SELECT 1 FROM tournaments t WHERE t.key = tournament AND creator = 'ladder' AND NOT active
+               ))
                AND NOT EXISTS (SELECT 1 FROM log WHERE game = ?1 AND at_ms >= ?2) RETURNING id";
     db.prepare_cached(sql)?.query_one((key, idle_since_ms.cast_signed()), |row| row.get(0)).optional()
 }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use rusqlite::{Connection, OptionalExtension, Result, Row};
 
+use super::results;
 use super::rows::{id_of, is_damage, json};
-use crate::game::{GameFilter, GameSummary, Setup, TOURNAMENT_LABEL};
+use crate::game::{GameFilter, GameSummary, TOURNAMENT_LABEL};
 use crate::server::paging::Cursor;
-use crate::server::store::{GameIndex, Listed, status_name};
+use crate::server::store::{GameIndex, Listed, status_name, with_creator};
 
 /// The ply and the time of a game's last entry.
 type Latest = (u32, i64);
@@ -27,6 +28,10 @@ pub(super) fn game_keys(db: &Connection, index: &GameIndex, before: Cursor, limi
         GameIndex::Label(name, value) => {
             let sql = "SELECT game FROM labels WHERE name = ? AND value = ? AND game < ? ORDER BY game DESC LIMIT ?";
             db.prepare_cached(sql)?.query_map((name, value, before, limit), key)?.collect()
+        }
+        GameIndex::Player(name) => {
+            let sql = "SELECT DISTINCT game FROM seat_names WHERE name = ? AND game < ? ORDER BY game DESC LIMIT ?";
+            db.prepare_cached(sql)?.query_map((name, before, limit), key)?.collect()
         }
     }
 }
@@ -52,11 +57,16 @@ fn summary(db: &Connection, key: Cursor, filter: &GameFilter, in_tail: Option<La
             return Ok(None);
         }
     }
+    if let Some(name) = &filter.player
+        && !db.prepare_cached("SELECT 1 FROM seat_names WHERE game = ? AND name = ?")?.exists((key, name))?
+    {
+        return Ok(None);
+    }
     // A game from an earlier release may have a tournament's label without being one of its games.
-    let sql = "SELECT id, setup, standing FROM games WHERE key = ?1 AND listed AND (?2 IS NULL OR status = ?2)
+    let sql = "SELECT id, setup, standing, tournament IS NOT NULL FROM games WHERE key = ?1 AND listed AND (?2 IS NULL OR status = ?2)
                AND (tournament IS NOT NULL OR NOT EXISTS (SELECT 1 FROM tournaments WHERE id = ?3))";
     let values = (key, filter.status.map(status_name), filter.labels.get(TOURNAMENT_LABEL));
-    let header = |row: &Row<'_>| Ok((row.get(0)?, json::<Setup>(row, 1)?, json(row, 2)?));
+    let header = |row: &Row<'_>| Ok((row.get(0)?, with_creator(json(row, 1)?, row.get(3)?), json(row, 2)?));
     let Some((id, setup, standing)) = db.prepare_cached(sql)?.query_one(values, header).optional()? else {
         return Ok(None);
     };
@@ -68,5 +78,6 @@ fn summary(db: &Connection, key: Cursor, filter: &GameFilter, in_tail: Option<La
         }
     };
     let (ply, updated_ms) = latest.map_or((0, setup.created_ms), |(ply, at_ms)| (ply, at_ms.cast_unsigned()));
-    Ok(Some(GameSummary { id, setup, standing, ply, updated_ms }))
+    let struck = if setup.creator.tournament_id().is_some() { results::struck_reason(db, &id)? } else { None };
+    Ok(Some(GameSummary { id, setup, standing, ply, updated_ms, struck }))
 }

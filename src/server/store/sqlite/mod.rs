@@ -1,11 +1,14 @@
 //! The embedded store.
 
+mod backfill;
 mod backup;
 mod bots;
 mod check;
 mod games;
 mod listing;
 mod open;
+mod ratings;
+mod results;
 mod rows;
 mod tail;
 mod tournaments;
@@ -20,8 +23,8 @@ use async_trait::async_trait;
 use futures_util::future::join_all;
 
 use super::{
-    Due, Expired, Expiry, GameIndex, GameKey, Listed, LiveGameCounts, NewGame, Sharing, Store, StoreError, StoreResult,
-    StoredGame,
+    Due, Expired, Expiry, GameIndex, GameKey, Listed, LiveGameCounts, NewGame, ResultKey, Sharing, Store, StoreError,
+    StoreResult, StoredGame,
 };
 use crate::engine::Player;
 use crate::game::{Digest, Entry, GameFilter, GameId, Standing};
@@ -160,6 +163,22 @@ impl Store for SqliteStore {
 
     async fn summaries(&self, keys: Vec<Cursor>, filter: GameFilter, limit: u32) -> StoreResult<Vec<Listed>> {
         self.lister.run(move |db| listing::summaries(db, &keys, &filter, limit)).await
+    }
+
+    async fn last_result(&self) -> StoreResult<Cursor> {
+        self.lister.run(results::last).await
+    }
+
+    async fn results_after(&self, after: Cursor, limit: u32) -> StoreResult<Vec<ResultKey>> {
+        self.lister.run(move |db| results::after(db, after, limit)).await
+    }
+
+    async fn ends_before(&self, index: GameIndex, before: Cursor, limit: u32) -> StoreResult<Vec<ResultKey>> {
+        self.lister.run(move |db| results::ends_before(db, &index, before, limit)).await
+    }
+
+    async fn struck_reason(&self, id: GameId) -> StoreResult<Option<String>> {
+        self.reader.run(move |db| results::struck_reason(db, &id)).await
     }
 
     async fn find_seat(&self, join_code: Digest) -> StoreResult<Option<(GameKey, GameId, Player)>> {

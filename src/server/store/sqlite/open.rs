@@ -7,6 +7,8 @@ use std::path::Path;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
+use super::backfill;
+
 /// Each takes the format one version on. A released one never changes.
 const MIGRATIONS: &[&str] = &[include_str!("v1.sql"), include_str!("v2.sql"), include_str!("v3.sql")];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"ChRx");
@@ -121,10 +123,13 @@ fn pending_migrations(version: u32) -> Result<&'static [&'static str], OpenError
 
 fn migrate(db: &mut Connection) -> Result<(), OpenError> {
     db.pragma_update(None, "foreign_keys", true)?;
+    let version = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    let pending = pending_migrations(version)?;
+    let earlier_games = if matches!(version, 1 | 2) { backfill::read(db)? } else { Vec::new() };
     let transaction = db.transaction()?;
-    let pending = pending_migrations(transaction.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
     if !pending.is_empty() {
         pending.iter().try_for_each(|migration| transaction.execute_batch(migration))?;
+        backfill::write(&transaction, earlier_games)?;
         transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
         transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
     }

@@ -6,19 +6,18 @@ use async_trait::async_trait;
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
 use super::rows::{Json, json};
-use super::{SqliteStore, bots, games};
-use crate::game::{Caller, Digest, GameId, TournamentId};
+use super::{SqliteStore, games, ratings, results};
+use crate::game::TournamentId;
 use crate::server::logging::throttled;
 use crate::server::paging::{Page, PageRequest};
 use crate::server::store::log_damaged_tournament;
 use crate::server::store::{
-    ActiveTournament, BotCounts, GameKey, LastSeen, NewBot, StoreError, StoreResult, StoredBot, TournamentKey,
-    TournamentStore, TournamentWrite,
+    ActiveTournament, PairedBot, StoreError, StoreResult, TournamentKey, TournamentStore, TournamentWrite,
 };
 use crate::tournament::TournamentSummary;
 use crate::tournament::{Entry, Progress, Setup};
 
-fn create(db: &Connection, id: &TournamentId, setup: &Setup, progress: Progress) -> Result<()> {
+fn create(db: &Connection, id: &TournamentId, setup: &Setup, progress: Progress) -> Result<Option<TournamentKey>> {
     let sql = "INSERT INTO tournaments (id, name, created_ms, forbids_analysis, active, progress, creator)
                VALUES (?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT DO NOTHING";
@@ -32,11 +31,12 @@ fn create(db: &Connection, id: &TournamentId, setup: &Setup, progress: Progress)
         Json(progress),
         setup.creator.as_str()
     ];
-    if db.prepare_cached(sql)?.execute(row)? > 0 {
-        let row = (db.last_insert_rowid(), Json(setup));
-        db.prepare_cached("INSERT INTO tournament_setups VALUES (?, ?)")?.execute(row)?;
+    if db.prepare_cached(sql)?.execute(row)? == 0 {
+        return Ok(None);
     }
-    Ok(())
+    let key = db.last_insert_rowid();
+    db.prepare_cached("INSERT INTO tournament_setups VALUES (?, ?)")?.execute((key, Json(setup)))?;
+    Ok(Some(TournamentKey(key)))
 }
 
 fn append(db: &Connection, key: TournamentKey, write: &TournamentWrite, is_rated: bool) -> Result<bool> {
@@ -61,10 +61,41 @@ fn append(db: &Connection, key: TournamentKey, write: &TournamentWrite, is_rated
         let sql = "DELETE FROM bot_games WHERE game = (SELECT key FROM games WHERE id = ?)";
         db.prepare_cached(sql)?.execute([game.as_str()])?;
         if is_rated {
-            bots::rate(db, places)?;
+            ratings::rate(db, game, places, write.at_ms())?;
         }
     }
+    for (game, reason) in &write.struck {
+        results::strike(db, game, reason)?;
+        if is_rated {
+            ratings::strike(db, game)?;
+        }
+    }
+    for (bot, has_forfeited) in write.forfeits.iter().filter(|_| is_rated) {
+        let sql = "UPDATE bots SET failures = iif(?, failures + 1, 0), failure_ms = ? WHERE name = ?";
+        db.prepare_cached(sql)?.execute((has_forfeited, write.at_ms(), bot))?;
+    }
     Ok(true)
+}
+
+fn create_ladder_pair(
+    db: &Connection,
+    id: &TournamentId,
+    setup: &Setup,
+    write: &TournamentWrite,
+    bots: &[PairedBot],
+) -> Result<bool> {
+    for bot in bots {
+        let sql = "SELECT 1 FROM bots WHERE name = ? AND last_pair = ?";
+        if !db.prepare_cached(sql)?.exists((&bot.name, bot.last_pair))? {
+            return Ok(false);
+        }
+    }
+    let Some(key) = create(db, id, setup, write.progress)? else { return Ok(false) };
+    for bot in bots {
+        let row = (key.0, Json(&bot.opponents), &bot.name);
+        db.prepare_cached("UPDATE bots SET last_pair = ?, opponents = ? WHERE name = ?")?.execute(row)?;
+    }
+    append(db, key, write, true)
 }
 
 pub(super) fn load(db: &Connection, id: &TournamentId) -> Result<Option<(TournamentKey, Setup)>> {
@@ -80,56 +111,32 @@ pub(super) fn entries(db: &Connection, key: TournamentKey, after: u32, limit: u3
 }
 
 fn list(db: &Connection, page: PageRequest) -> Result<Page<TournamentSummary>> {
-    let sql = "SELECT key, id, name, created_ms, progress FROM tournaments WHERE key < ? ORDER BY key DESC LIMIT ?";
+    let sql =
+        "SELECT key, id, name, created_ms, progress, ifnull(creator, '') FROM tournaments INDEXED BY listed_tournaments
+               WHERE creator IS NOT 'ladder' AND key < ? ORDER BY key DESC LIMIT ?";
     let summary = |row: &Row<'_>| {
         let (id, created_ms): (TournamentId, _) = (row.get(1)?, row.get::<_, i64>(3)?.cast_unsigned());
         let progress = json(row, 4).inspect_err(|error| log_damaged_tournament(&id, error)).ok();
-        let name = row.get(2)?;
-        Ok((row.get(0)?, progress.map(|progress| TournamentSummary { id, name, created_ms, progress })))
+        let (name, creator) = (row.get(2)?, row.get::<_, String>(5)?.into());
+        Ok((row.get(0)?, progress.map(|progress| TournamentSummary { id, name, created_ms, progress, creator })))
     };
     Ok(page.page_of(db.prepare_cached(sql)?.query_map((page.end(), page.rows()), summary)?.collect::<Result<_>>()?))
 }
 
 #[async_trait]
 impl TournamentStore for SqliteStore {
-    async fn register_bot(&self, bot: NewBot) -> StoreResult<()> {
-        self.writer.run(move |db| bots::register(db, &bot)).await
-    }
-
-    async fn find_lookalike(&self, name: String) -> StoreResult<Option<String>> {
-        self.reader.run(move |db| bots::find_lookalike(db, &name)).await
-    }
-
-    async fn count_bots(&self, creator: Caller) -> StoreResult<BotCounts> {
-        self.lister.run(move |db| bots::count(db, &creator)).await
-    }
-
-    async fn bot_named(&self, name: String) -> StoreResult<Option<StoredBot>> {
-        self.reader.run(move |db| bots::find(db, "name", &name)).await
-    }
-
-    async fn bot_with_token(&self, token: Digest) -> StoreResult<Option<StoredBot>> {
-        self.reader.run(move |db| bots::find(db, "token", token.0)).await
-    }
-
-    async fn ladder(&self, skip: u32, limit: u32) -> StoreResult<Vec<StoredBot>> {
-        self.lister.run(move |db| bots::ladder(db, skip, limit)).await
-    }
-
-    async fn mark_seen(&self, names: Vec<String>, seen: LastSeen) -> StoreResult<()> {
-        self.writer.run(move |db| bots::mark_seen(db, &names, seen)).await
-    }
-
-    async fn games_of_bot(&self, name: String) -> StoreResult<Vec<GameId>> {
-        self.reader.run(move |db| bots::games_of(db, &name)).await
-    }
-
-    async fn count_illegal_move(&self, game: GameKey, name: String, sequence: u32) -> StoreResult<u32> {
-        self.writer.run(move |db| bots::count_illegal_move(db, game, &name, sequence)).await
-    }
-
     async fn create_tournament(&self, id: TournamentId, setup: Setup, progress: Progress) -> StoreResult<()> {
-        self.writer.run(move |db| create(db, &id, &setup, progress)).await
+        self.writer.run(move |db| create(db, &id, &setup, progress).map(drop)).await
+    }
+
+    async fn create_ladder_pair(
+        &self,
+        id: TournamentId,
+        setup: Setup,
+        write: TournamentWrite,
+        bots: Vec<PairedBot>,
+    ) -> StoreResult<bool> {
+        self.writer.run(move |db| create_ladder_pair(db, &id, &setup, &write, &bots)).await
     }
 
     async fn has_tournament(&self, id: TournamentId) -> StoreResult<bool> {
@@ -157,9 +164,11 @@ impl TournamentStore for SqliteStore {
         let attempt = |is_rated, write: Arc<_>| self.writer.run(move |db| append(db, key, &write, is_rated));
         match attempt(true, write.clone()).await {
             // A damaged page of the ladder costs ratings, and not the tournament.
-            Err(StoreError::Unreadable(error)) if !write.finished.is_empty() => attempt(false, write)
-                .await
-                .inspect(|_| throttled!(tracing::error!(error, "the ladder is damaged, so a game is not rated"))),
+            Err(StoreError::Unreadable(error)) if !(write.finished.is_empty() && write.struck.is_empty()) => {
+                attempt(false, write)
+                    .await
+                    .inspect(|_| throttled!(tracing::error!(error, "the ladder is damaged, so a game is not rated")))
+            }
             appended => appended,
         }
     }

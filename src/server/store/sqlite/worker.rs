@@ -70,7 +70,7 @@ pub(super) struct Worker {
 
 impl Worker {
     pub fn spawn(name: &str, db: Connection, grouping: Grouping) -> std::io::Result<Self> {
-        db.set_prepared_statement_cache_capacity(64);
+        db.set_prepared_statement_cache_capacity(96);
         let ((queue, inbox), db) = (mpsc::channel(QUEUE), Arc::new(Mutex::new(db)));
         let worker = Self { queue, db: Arc::downgrade(&db) };
         let runtime = Handle::current();

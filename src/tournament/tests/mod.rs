@@ -1,5 +1,7 @@
 //! Whole tournaments, with made-up results.
 
+mod corrections;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
@@ -9,7 +11,7 @@ use super::*;
 use crate::engine::Cell;
 use crate::game::{Digest, Labels};
 
-/// ConcurrencyLimit drawn so that any two bots finish in the order that their Elo predicts.
+/// Places drawn so that any two bots finish in the order that their Elo predicts.
 pub(super) fn outcome_by_strength(strengths: &[f64], random: &mut Rng) -> Outcome {
     let lives: Vec<_> = strengths.iter().map(|elo| -random.f64().ln() / 10f64.powf(elo / 400.0)).collect();
     outcome(lives.iter().map(|own| 1 + lives.iter().filter(|&other| other < own).count() as u8))
@@ -20,7 +22,7 @@ fn outcome(places: impl IntoIterator<Item = u8>) -> Outcome {
 }
 
 fn plan(format: Format, bots: usize, board: &str, games: u32) -> Plan {
-    let entrants = (0..bots).map(|bot| Entrant { name: bot.to_string(), level: None, version: String::new() });
+    let entrants = (0..bots).map(|bot| Entrant::new(bot.to_string(), None));
     Plan { format, games, ..Plan::new("test".into(), board.parse().unwrap(), entrants.collect()) }
 }
 
@@ -38,20 +40,38 @@ fn started(plan: Plan) -> Tournament {
     tournament
 }
 
-/// Finishes games in a random order, and checks the limits throughout.
-fn play(plan: Plan, mut result: impl FnMut(&[BotIndex]) -> Outcome) -> Tournament {
-    let (mut tournament, mut random) = (started(plan), Rng::with_seed(7));
-    while !tournament.progress.is_over() {
-        let mut actions = tournament.next_actions();
-        if actions.is_empty() {
-            let game = *random.choice(&tournament.running).expect("it waits only for running games");
-            actions.push(Action::GameFinished { game, outcome: result(&tournament.seats(game)) });
-        }
-        actions.into_iter().for_each(|action| tournament.apply(Entry { at_ms: 0, action }).unwrap());
-        let busy = count(tournament.running.iter().flat_map(|&game| tournament.seats(game)));
-        assert!(tournament.progress.running <= tournament.plan().concurrency);
-        assert!(busy.values().all(|&games| games <= tournament.plan().bot_concurrency));
+/// Takes the next actions, or else ends a random game. It checks the limits and the progress throughout.
+fn step(tournament: &mut Tournament, random: &mut Rng, mut result: impl FnMut(&[BotIndex]) -> Outcome) {
+    let mut actions = tournament.next_actions();
+    if actions.is_empty() {
+        let game = *random.choice(&tournament.running).expect("it waits only for running games");
+        actions.push(tournament.ending(game, Some(result(&tournament.seats(game)))));
     }
+    take(tournament, actions);
+    let busy = count(tournament.running.iter().flat_map(|&game| tournament.seats(game)));
+    assert!(tournament.progress.running <= tournament.plan().concurrency);
+    assert!(busy.values().all(|&games| games <= tournament.plan().bot_concurrency));
+}
+
+/// The time of an entry is its place in the log.
+fn take(tournament: &mut Tournament, actions: Vec<Action>) {
+    let foreseen = tournament.progress_after(&actions);
+    for action in actions {
+        tournament.apply(Entry { at_ms: tournament.log.len() as u64, action }).unwrap();
+    }
+    assert_eq!(tournament.progress, foreseen);
+}
+
+fn play_on(tournament: &mut Tournament, mut result: impl FnMut(&[BotIndex]) -> Outcome) {
+    let mut random = Rng::with_seed(7);
+    while !tournament.progress.is_over() {
+        step(tournament, &mut random, &mut result);
+    }
+}
+
+fn play(plan: Plan, result: impl FnMut(&[BotIndex]) -> Outcome) -> Tournament {
+    let mut tournament = started(plan);
+    play_on(&mut tournament, result);
     assert_eq!(
         (tournament.progress.finished, tournament.progress.total),
         (tournament.games.len() as u32, tournament.games.len() as u32)
