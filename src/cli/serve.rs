@@ -134,6 +134,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
         ladder: arguments.ladder.settings()?,
         challenge_timeout: arguments.challenge_timeout,
         is_shared: access.is_shared(),
+        is_frozen: false,
     };
     standalone::run(standalone::Options {
         address: arguments.listen,

@@ -71,7 +71,7 @@ impl Service {
     pub(super) fn wake_engine(self: &Arc<Self>, slot: &Slot) {
         // Only one replica's move could land. This spares the others the search.
         let is_ours = |state| !self.is_replica() || slot.was_changed_here.load(Ordering::Relaxed) || is_overdue(state);
-        let Some((state, level)) = engine_turn(slot) else { return };
+        let Some((state, level)) = engine_turn(slot).filter(|_| !self.config.is_frozen) else { return };
         let key = (state.setup.creator.clone(), pace(&state, level));
         if is_ours(&state) && self.engine_queue.push(&key, &slot.id, cost(&state, level)) {
             self.spawn_until_stopped(self.clone().play_queue(key));

@@ -85,6 +85,8 @@ pub(crate) struct Config {
     pub challenge_timeout: Duration,
     /// Whether its callers may be strangers to one another, so that none may use up a limit.
     pub is_shared: bool,
+    /// It only answers calls: no clock runs, no engine seat moves, and no tournament goes on.
+    pub is_frozen: bool,
 }
 
 impl Config {
@@ -102,6 +104,7 @@ impl Config {
         ladder: None,
         challenge_timeout: Duration::from_secs(30 * 60),
         is_shared: false,
+        is_frozen: false,
     };
 
     fn search_threads(&self) -> usize {
@@ -144,6 +147,9 @@ impl Service {
             stopping: CancellationToken::new(),
             config,
         });
+        if service.config.is_frozen {
+            return Ok(service);
+        }
         service.spawn_until_stopped(service.clone().resume_engine_turns());
         service.spawn_until_stopped(service.clone().keep_time());
         service.spawn_until_stopped(service.clone().check_store_after_damage());

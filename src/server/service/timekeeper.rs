@@ -47,7 +47,9 @@ impl Service {
     }
 
     async fn clock_ms_within(&self, age: Duration) -> Result<u64> {
-        if let Some(clock_ms) = self.play_clock.read_if_newer_than(age) {
+        if self.config.is_frozen {
+            return Ok(self.store.tick(now_ms(), 0).await?);
+        } else if let Some(clock_ms) = self.play_clock.read_if_newer_than(age) {
             return Ok(clock_ms);
         }
         let _ticking = self.play_clock.ticking.lock().await;
