@@ -116,7 +116,7 @@ need_node() {
   export PATH=$TOOLS/nodejs/bin:$PATH
   has_node && return
   echo "Installing Node.js into .tools/"
-  conda_create "$TOOLS/nodejs" nodejs=22 || fail "the browser client needs Node.js 20 or later, with npm, on PATH"
+  conda_create "$TOOLS/nodejs" nodejs=22 || fail "the tests need Node.js 20 or later, with npm, on PATH"
 }
 
 # Installs them afresh whenever the lock file changes.
@@ -136,24 +136,55 @@ find_chromium() {
   return 1
 }
 
-# conda-forge has no Chromium, so this is the one tool that goes outside .tools/, and only as root or in CI.
-install_chromium() {
+# install_with_apt PACKAGE...: these go outside .tools/, and so only as root or in CI.
+install_with_apt() {
   local become=()
   command -v apt-get >/dev/null || return
   if ((EUID)); then
     [[ -n ${CI:-} ]] || return
     become=(sudo --non-interactive)
   fi
-  echo "Installing Debian's chromium"
+  echo "Installing Debian's $*"
   ${become[@]+"${become[@]}"} sh -c \
-    'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-liberation'
+    'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"' sh "$@"
 }
 
 # Sets CHROMIUM_BIN, unless it is set.
 need_chromium() {
   [[ -z ${CHROMIUM_BIN:-} ]] || return 0
-  find_chromium >/dev/null || install_chromium || true
+  # conda-forge has no Chromium.
+  find_chromium >/dev/null || install_with_apt chromium fonts-liberation || true
   CHROMIUM_BIN=$(find_chromium) ||
     fail "the browser tests need Chromium or Chrome. Install one (apt-get install chromium), or set CHROMIUM_BIN to it"
   export CHROMIUM_BIN
+}
+
+has_bubblewrap() {
+  [[ $(bwrap --help 2>/dev/null) == *--disable-userns* ]]
+}
+
+need_bubblewrap() {
+  has_bubblewrap || install_with_apt bubblewrap || true
+  # The system's own may be too old, so this one goes in front of it.
+  has_bubblewrap || export PATH=$TOOLS/bubblewrap/bin:$PATH
+  has_bubblewrap || conda_create "$TOOLS/bubblewrap" bubblewrap || true
+  hash -r
+  has_bubblewrap || fail "the sandbox's tests need bubblewrap 0.8 or later on PATH (apt-get install bubblewrap)"
+  bwrap --unshare-all --unshare-user --ro-bind / / true ||
+    fail "the sandbox's tests need a system that lets bubblewrap make user namespaces"
+}
+
+need_jdk() {
+  command -v javac >/dev/null || install_with_apt default-jdk-headless || true
+  command -v javac >/dev/null || export PATH=$TOOLS/openjdk/lib/jvm/bin:$PATH
+  command -v javac >/dev/null || conda_create "$TOOLS/openjdk" openjdk || fail "the sandbox's tests need a JDK on PATH"
+}
+
+# The sandbox is for Linux alone. Its tests play bots in C, Python, JavaScript and Java.
+need_sandbox_tools() {
+  [[ $(uname -s) == Linux ]] || return 0
+  command -v python3 >/dev/null || fail "the sandbox's tests need python3 on PATH"
+  need_bubblewrap
+  need_node
+  need_jdk
 }

@@ -182,10 +182,9 @@ impl Standby {
             if !pool.can_start_ahead() {
                 return Need { now: 0, soon: 0 };
             }
-            let reserve = self.reserve(name, pool);
-            let least = if outlook.may_be_paired(plan, name) { reserve } else { 0 };
+            let least = if outlook.may_be_paired(plan, name) { self.reserve(name, pool) } else { 0 };
             let count = |seats: &Counts| seats.get(name).map_or(0, |&n| n).min(self.most_for_a_bot()).max(least);
-            Need { now: if reserve > 0 { count(&now) } else { 0 }, soon: count(&soon) }
+            Need { now: count(&now), soon: count(&soon) }
         };
         pools.iter().map(need).collect()
     }

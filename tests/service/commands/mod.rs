@@ -5,6 +5,7 @@
 mod access;
 mod benchmarks;
 mod files;
+mod idle;
 mod programs;
 mod reports;
 mod restarts;

@@ -56,6 +56,7 @@ pub(super) fn show(program: &Path, folder: &Path, mounts: &mut Mounts) -> Result
     for program in &installed {
         show_installation(program, folder, mounts)?;
     }
+    installed.dedup();
     let own = installed.iter().filter_map(|program| program.parent());
     let own = own.filter(|folder| !SYSTEM_PATH.map(Path::new).contains(folder));
     let search_path = std::env::join_paths(own.chain(SYSTEM_PATH.map(Path::new))).map_err(|error| error.to_string())?;

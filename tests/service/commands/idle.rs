@@ -1,0 +1,39 @@
+//! Many bots have only a few processes between them.
+
+use super::*;
+
+/// Notes how many are alive as it starts, and then takes `$1` seconds to get ready.
+const COUNTS: &str = r#"
+echo $$ >> pids
+for id in $(cat pids); do kill -0 $id 2>/dev/null && echo; done | wc -l >> counts
+sleep "$1"; exec sh lines.sh"#;
+
+fn crowd(settings: &str, bots: usize, start_time: &str) -> Folder {
+    let bot = |at| format!("[[bot]]\nname = 'b{at}'\ncommand = ['sh', 'counts.sh', '{start_time}']\n");
+    let folder = Folder::with(format!("board = '3x3'\n{settings}\n{}", String::from_iter((0..bots).map(bot))));
+    folder.write("counts.sh", COUNTS);
+    folder
+}
+
+#[tokio::test]
+async fn processes_are_ended_to_make_room_for_the_next_games() {
+    let folder = crowd("format = 'swiss'\nrounds = 2\nconcurrency = 1\nclock = '1h'", 24, "0");
+
+    assert_eq!(folder.results(&[]).await["games"], 48);
+
+    let counts: Vec<usize> = folder.read("counts").split_whitespace().map(|count| count.parse().unwrap()).collect();
+    // The limit is 6. A few more are on their way in or out.
+    let most = 12 + std::thread::available_parallelism().unwrap().get();
+    assert!(counts.len() > 24 && counts.iter().all(|&count| count <= most), "{counts:?}");
+}
+
+#[tokio::test]
+async fn a_bot_that_starts_more_slowly_than_its_clock_runs_loses_nothing_by_it() {
+    let settings = "format = 'knockout'\ngames = 1\nconcurrency = 1\nidle_processes = 2\nclock = '1s/move'";
+    let folder = crowd(settings, 5, "1.2");
+
+    let results = folder.results(&[]).await;
+
+    assert!((0..5).all(|at| tally(&results, &format!("b{at}")).1 == 0), "{results:#}");
+    assert!(folder.read("counts").lines().count() > 5, "no process was started again");
+}
