@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use super::flags::{Server, Start};
-use crate::runner::bot::{self, Access, Hidden, Log, Memory, Program, TOKEN_VARIABLE, run_until_signal};
+use crate::api::pb;
+use crate::game::{ChallengeTerms, clock_text};
+use crate::runner::bot::{self, Access, Hidden, Log, Memory, Offer, Program, TOKEN_VARIABLE, run_until_signal};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
@@ -25,6 +27,53 @@ pub(super) struct Arguments {
     log: Option<PathBuf>,
     #[command(flatten)]
     program: ProgramArguments,
+    #[command(flatten)]
+    offer: OfferArguments,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Games beyond tournaments")]
+struct OfferArguments {
+    /// Play rated games on the server's standing ladder
+    #[arg(long)]
+    ladder: bool,
+    /// Let anybody seat the bot in an unrated game
+    #[arg(long)]
+    challenges: bool,
+    /// Take challenges only on this board, such as 5x5 or "7x7 hex players=3". It can be given several times
+    #[arg(long, value_name = "BOARD", requires = "challenges")]
+    challenge_board: Vec<String>,
+    /// Take them only with at least this for a move: the time for each move, or the increment and 1/40 of the rest
+    #[arg(long, value_name = "TIME", requires = "challenges", value_parser = some_time)]
+    challenge_min_time: Option<u32>,
+    /// Take them only if no seat has more than this for a move, and so never without a clock
+    #[arg(long, value_name = "TIME", requires = "challenges", value_parser = some_time)]
+    challenge_max_time: Option<u32>,
+    /// How many challenges to play at once [default: 4]
+    #[arg(long, value_name = "N", requires = "challenges", value_parser = clap::value_parser!(u32).range(1..=256))]
+    challenge_games: Option<u32>,
+    /// What the program has for each move of a game without a clock
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = some_time)]
+    move_time: u32,
+}
+
+fn some_time(text: &str) -> Result<u32, String> {
+    clock_text::milliseconds(text).and_then(|ms| if ms > 0 { Ok(ms) } else { Err("must be at least 1ms".into()) })
+}
+
+impl OfferArguments {
+    fn checked(self) -> anyhow::Result<Offer> {
+        let (boards, most) = (self.challenge_board, ChallengeTerms::MAX_BOARDS);
+        ensure!(boards.len() <= most, "--challenge-board can be given {most} times at most");
+        for board in &boards {
+            board.parse::<crate::Position>().with_context(|| format!("--challenge-board {board:?} cannot be used"))?;
+        }
+        let [min_move_ms, max_move_ms, max_games] =
+            [self.challenge_min_time, self.challenge_max_time, self.challenge_games].map(Option::unwrap_or_default);
+        ensure!(max_move_ms == 0 || min_move_ms <= max_move_ms, "--challenge-min-time is above --challenge-max-time");
+        let challenges = self.challenges.then_some(pb::ChallengeTerms { boards, min_move_ms, max_move_ms, max_games });
+        Ok(Offer { ladder: self.ladder, challenges, move_ms: self.move_time })
+    }
 }
 
 #[derive(clap::Subcommand)]
@@ -111,9 +160,10 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
             let missing =
                 || format!("give --token or set {TOKEN_VARIABLE}; `chain-reaction bot register NAME` makes a token");
             let token = arguments.token.with_context(missing)?.trim().to_owned();
+            let offer = arguments.offer.checked()?;
             let log = arguments.log.clone().map_or_else(|| Ok(Log::stderr()), Log::open)?;
             let (server, program) = (arguments.server.into(), arguments.program.find(arguments.log)?);
-            run_until_signal(bot::play(&server, token, program, log, arguments.processes.into()), true)
+            run_until_signal(bot::play(&server, token, program, log, arguments.processes.into(), offer), true)
         }
     }
 }

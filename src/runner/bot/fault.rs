@@ -21,6 +21,8 @@ pub(crate) enum Fault {
     ClosedOutput,
     #[error("did not answer \"chainreaction 1\" with \"ready\" in time")]
     NotReady,
+    #[error("did not answer within {0} ms, in a game without a clock")]
+    TooSlow(u32),
     #[error("speaks the contest protocol, which is only for two players on a grid without holes")]
     UnfitGame,
     #[error("wrote {MAX_OUTPUT_BYTES} bytes without answering")]

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod failed_start;
 mod fault;
 mod game_logs;
 mod headroom;
@@ -29,6 +30,7 @@ use crate::system::exit_signal;
 use crate::system::say;
 pub(crate) use build::build;
 pub(crate) use check::{Trial, check};
+pub(crate) use failed_start::FailedStart;
 pub(crate) use fault::Fault;
 pub(crate) use game_logs::game_log_beside;
 pub(crate) use hold::Holds;
@@ -39,7 +41,7 @@ pub(crate) use pool::{Pool, Restart};
 pub(crate) use program::{Program, Variables, check_variables};
 pub(crate) use protocol::Protocol;
 pub(crate) use sandbox::{Access, Hidden, check_available as check_sandbox};
-pub(crate) use session::Session;
+pub(crate) use session::{Offer, Session};
 
 pub(crate) const TOKEN_VARIABLE: &str = "CHAIN_REACTION_BOT_TOKEN";
 
@@ -74,13 +76,14 @@ pub(crate) async fn register(name: String, server: &Target) -> anyhow::Result<()
     Ok(writeln!(stdout(), "{token}")?)
 }
 
-/// Plays a program's turns in all of a server's tournaments.
+/// Plays a program's turns in all of a server's tournaments, and in the other games that it offers to play.
 pub(crate) async fn play(
     server: &Target,
     token: String,
     program: Program,
     log: Log,
     processes: usize,
+    offer: Offer,
 ) -> anyhow::Result<()> {
     let host = Host::new(processes, FILES_FOR_PLAYING)?;
     let pool = Pool::new(program, log, host.clone(), processes, Restart::WithSpare);
@@ -96,7 +99,11 @@ pub(crate) async fn play(
             _ = host.shortage() => {}
         }
     }
-    let session = Session::open(server.connect().await?, token, pool).await?;
+    let wants_ladder = offer.ladder;
+    let session = Session::open_with(server.connect().await?, token, pool, offer).await?;
+    if wants_ladder && !session.has_ladder {
+        say!("warning: this server has no standing ladder, so --ladder brings no games; `serve --ladder` has one");
+    }
     say!("{} is connected, and plays until you press Ctrl-C", session.name);
     // The server's clocks cannot be stopped from here, so leaving would lose more games than waiting does.
     tokio::spawn(async move { say!("warning: {}. Turns wait for a process until then", host.shortage().await) });

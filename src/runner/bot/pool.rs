@@ -1,13 +1,13 @@
 //! Getting moves out of a program. Each game that it is thinking about has a process to itself.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::future::try_join_all;
 use futures_util::stream::FuturesUnordered;
-use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -15,7 +15,7 @@ use super::fault::Fault;
 use super::hold::Hold;
 use super::process::Process;
 use super::protocol::{GREETING, Turn};
-use super::{Holds, Host, Log, Program, Protocol};
+use super::{FailedStart, Holds, Host, Log, Program, Protocol};
 use crate::api::Backoff;
 use crate::engine::Cell;
 use crate::engine::text::quote;
@@ -94,7 +94,10 @@ pub(crate) struct Pool {
     has_spare_failed: AtomicBool,
     /// The last start was slow and came to nothing, so the next is not worth holding everybody's games for.
     has_start_stalled: AtomicBool,
+    /// The last start came to nothing. For the contest protocol: no process has ever answered, and one has ended.
     has_start_failed: AtomicBool,
+    has_answered: AtomicBool,
+    organiser: OnceLock<mpsc::Sender<FailedStart>>,
     /// Of the last process that got ready.
     start_time: Mutex<Duration>,
     /// How many processes have said `ready` and are still there.
@@ -119,6 +122,8 @@ impl Pool {
             has_spare_failed,
             has_start_stalled,
             has_start_failed,
+            has_answered: AtomicBool::new(false),
+            organiser: OnceLock::new(),
             start_time,
             ready,
         })
@@ -142,6 +147,35 @@ impl Pool {
         self.program.protocol == Protocol::Lines
             && !self.has_start_failed.load(Ordering::Relaxed)
             && !self.room.is_closed()
+    }
+
+    /// The organiser is asked before the bot forfeits a game because it cannot start.
+    pub fn report_failed_starts_to(&self, organiser: mpsc::Sender<FailedStart>) {
+        self.organiser.get_or_init(|| organiser);
+    }
+
+    pub(super) fn organiser(&self) -> Option<&mpsc::Sender<FailedStart>> {
+        self.organiser.get()
+    }
+
+    /// As far as is known without trying again.
+    pub(super) fn cannot_start(&self) -> bool {
+        self.has_start_failed.load(Ordering::Relaxed) && self.ready_processes() == 0
+    }
+
+    /// Another try would outlast most clocks.
+    pub(super) fn hangs_on_starting(&self) -> bool {
+        self.cannot_start() && self.has_start_stalled.load(Ordering::Relaxed)
+    }
+
+    /// Tries, if it has to. A contest bot is asked about `turn`, which is all that can be done with one.
+    pub(super) async fn fails_to_start(self: &Arc<Self>, turn: &Turn) -> bool {
+        if self.program.protocol == Protocol::Contest && !self.has_answered.load(Ordering::Relaxed) {
+            let _ = timeout(USUAL_TIME_TO_START, self.choose(turn)).await;
+        } else if self.cannot_start() && !self.hangs_on_starting() {
+            let _ = self.start_within(USUAL_TIME_TO_START).await;
+        }
+        self.cannot_start()
     }
 
     /// Ends up to this many idle processes, and says how many there were.
@@ -213,10 +247,17 @@ impl Pool {
     }
 
     async fn ask_new_process(&self, turn: &Turn) -> Result<Cell, Fault> {
-        let mut process = self.host.start(&self.program, &self.log, Some(&turn.game_id), patience(turn)).await?;
-        let cell = self.ask(&mut process, turn).await?;
-        tokio::spawn(process.shut_down());
-        Ok(cell)
+        let ask = async {
+            let mut process = self.host.start(&self.program, &self.log, Some(&turn.game_id), patience(turn)).await?;
+            let cell = self.ask(&mut process, turn).await?;
+            tokio::spawn(process.shut_down());
+            Ok(cell)
+        };
+        let chosen: Result<_, Fault> = ask.await;
+        let is_answer = chosen.as_ref().err().is_none_or(Fault::is_bad_answer);
+        let has_answered = self.has_answered.fetch_or(is_answer, Ordering::Relaxed) || is_answer;
+        self.has_start_failed.store(!has_answered, Ordering::Relaxed);
+        chosen
     }
 
     async fn ask_ready_process(self: &Arc<Self>, turn: &Turn, began: Instant) -> Result<Cell, Fault> {

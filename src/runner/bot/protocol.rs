@@ -28,6 +28,13 @@ pub(super) struct Turn {
     pub lag_ms: u32,
 }
 
+impl Turn {
+    /// From 1.
+    pub fn player(&self) -> Option<u32> {
+        self.position.to_move().map(Player::number)
+    }
+}
+
 fn spaced(numbers: impl Iterator<Item = impl ToString>) -> String {
     numbers.map(|number| number.to_string()).collect::<Vec<_>>().join(" ")
 }

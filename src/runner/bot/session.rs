@@ -4,25 +4,42 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::timeout;
 use tonic::Streaming;
 
-use super::Pool;
 use super::fault::Fault;
 use super::protocol::Turn;
+use super::{FailedStart, Pool};
 use crate::api::Backoff;
 use crate::api::Connection;
 use crate::api::Refused;
 use crate::api::call;
 use crate::api::pb;
 use crate::api::pb::stream_turns_response::Item;
+use crate::engine::Cell;
+use crate::system::printable;
 
 /// A shutdown of the machine or a service signals the bots and us together, and may reach them first.
 const TIME_FOR_OWN_SIGNAL: Duration = Duration::from_secs(1);
 
+/// In a game without a clock: how late an answer is still taken.
+const LAG_WITHOUT_CLOCK_MS: u32 = 1000;
+
+/// The games that a bot asks for, beyond those of tournaments.
+#[derive(Default)]
+pub(crate) struct Offer {
+    pub ladder: bool,
+    pub challenges: Option<pb::ChallengeTerms>,
+    /// For each move of a game without a clock.
+    pub move_ms: u32,
+}
+
 pub(crate) struct Session {
     pub name: String,
+    /// Whether the server has a standing ladder.
+    pub has_ladder: bool,
     bot: Arc<Bot>,
     stream: Streaming<pb::StreamTurnsResponse>,
     tasks: JoinSet<()>,
@@ -41,19 +58,37 @@ struct Bot {
     connection: Connection,
     token: String,
     pool: Arc<Pool>,
+    offer: Offer,
+}
+
+/// What a program is not told about a turn.
+struct Table {
+    player: u32,
+    names: Vec<String>,
+    has_clock: bool,
 }
 
 impl Session {
     /// Returns once the server counts the bot as connected.
     pub async fn open(connection: Connection, token: String, pool: Arc<Pool>) -> anyhow::Result<Self> {
-        let bot = Arc::new(Bot { connection, token, pool });
+        Self::open_with(connection, token, pool, Offer::default()).await
+    }
+
+    pub async fn open_with(
+        connection: Connection,
+        token: String,
+        pool: Arc<Pool>,
+        offer: Offer,
+    ) -> anyhow::Result<Self> {
+        let bot = Arc::new(Bot { connection, token, pool, offer });
         let mut stream = bot.dial().await?;
         let Some(Item::Connected(connected)) =
             stream.message().await.map_err(Refused)?.and_then(|message| message.item)
         else {
             anyhow::bail!("the server did not greet the bot");
         };
-        Ok(Self { name: connected.name, bot, stream, tasks: JoinSet::new(), turns: HashMap::new() })
+        let has_ladder = connected.ladder.is_some();
+        Ok(Self { name: connected.name, has_ladder, bot, stream, tasks: JoinSet::new(), turns: HashMap::new() })
     }
 
     /// Plays in the tournament with this id, or in all. Returns only if the server refuses the bot for good.
@@ -63,21 +98,40 @@ impl Session {
         loop {
             while let Some(message) = self.next_message().await? {
                 match message.item {
-                    Some(Item::Connected(connected)) => self.drop_missed_games(&connected.game_ids),
+                    Some(Item::Connected(connected)) => {
+                        self.name = connected.name;
+                        self.drop_missed_games(&connected.game_ids)
+                    }
                     Some(Item::Turn(turn)) if turn.game.as_ref().is_some_and(is_ours) => {
                         self.take_turn(turn).context("the server sent a turn that cannot be read")?
                     }
-                    Some(Item::GameOver(pb::BotGame { game: Some(game), .. })) if is_ours(&game) => {
-                        let unanswered = self.turns.remove(&game.id).filter(|(_, task)| !task.is_finished());
-                        let turn = unanswered.inspect(|(_, task)| task.abort()).map(|(turn, _)| turn);
-                        self.bot.note_out(&game, &self.name, turn);
+                    Some(Item::GameOver(pb::BotGame { game: Some(game), player })) if is_ours(&game) => {
+                        self.end_game(&game, player)
                     }
                     _ => {}
                 }
             }
             backoff.wait().await;
-            self.stream = self.bot.dial().await?;
+            self.stream = self.bot.dial().await.map_err(|refused| self.explain(refused))?;
         }
+    }
+
+    /// For a bot that the server has let in before.
+    fn explain(&self, refused: Refused) -> anyhow::Error {
+        let name = printable(&self.name);
+        match &*refused.reason() {
+            "TOKEN_INVALID" => anyhow!("{name}'s token has been reset, so it needs the new one to play on: {refused}"),
+            "BOT_BANNED" => anyhow!("an admin of the server has banned {name}, so it cannot play on"),
+            _ => refused.into(),
+        }
+    }
+
+    fn end_game(&mut self, game: &pb::Game, player: u32) {
+        // A challenger may have given the bot several seats, of which another plays on.
+        let is_over = |turn: &Turn| turn.player() == Some(player) || game.status() == pb::GameStatus::Finished;
+        let ended = self.turns.get(&game.id).is_some_and(|(turn, _)| is_over(turn));
+        let unanswered = ended.then(|| self.turns.remove(&game.id)).flatten().filter(|(_, task)| !task.is_finished());
+        self.bot.note_out(game, player, unanswered.inspect(|(_, task)| task.abort()).map(|(turn, _)| turn));
     }
 
     /// `None` if the stream has broken. A panic in one of our tasks is an error, or it would pass for the bot's silence.
@@ -95,15 +149,15 @@ impl Session {
 
     /// Those that ended while the stream was broken.
     fn drop_missed_games(&mut self, running: &[String]) {
-        for (game_id, (_, task)) in self.turns.extract_if(|id, _| !running.contains(id)) {
+        for (game_id, (turn, task)) in self.turns.extract_if(|id, _| !running.contains(id)) {
             task.abort();
-            let (bot, name, request) = (self.bot.clone(), self.name.clone(), pb::GetGameRequest { game_id });
+            let (bot, request) = (self.bot.clone(), pb::GetGameRequest { game_id });
             self.tasks.spawn(async move {
                 let connection = &bot.connection;
                 if let Ok(pb::GetGameResponse { game: Some(game), .. }) =
                     call!(connection.games().get_game(request)).await
                 {
-                    bot.note_out(&game, &name, None);
+                    bot.note_out(&game, turn.player().unwrap_or(0), None);
                 }
             });
         }
@@ -111,17 +165,19 @@ impl Session {
 
     fn take_turn(&mut self, pb::BotGame { game, player }: pb::BotGame) -> Option<()> {
         let game = game?;
-        let turn = Turn {
-            ply: game.ply(),
-            position: game.notation.parse().ok()?,
-            time_left_ms: *game.time_left_ms.get((player as usize).checked_sub(1)?)?,
-            increment_ms: game.clock?.increment_ms,
-            lag_ms: game.clock?.lag_ms(),
-            game_id: game.id,
+        let seat = (player as usize).checked_sub(1)?;
+        let clock = game.seats.get(seat)?.clock.or(game.clock);
+        let (time_left_ms, increment_ms, lag_ms) = match clock {
+            Some(clock) => (*game.time_left_ms.get(seat)?, clock.increment_ms, clock.lag_ms()),
+            None => (self.bot.offer.move_ms, 0, LAG_WITHOUT_CLOCK_MS),
         };
+        let (ply, position) = (game.ply(), game.notation.parse().ok()?);
+        let turn = Turn { game_id: game.id, ply, position, time_left_ms, increment_ms, lag_ms };
+        let table =
+            Table { player, names: game.seats.into_iter().map(|seat| seat.name).collect(), has_clock: clock.is_some() };
         // A new stream tells again of a turn that is being thought about.
         if self.turns.get(&turn.game_id).is_none_or(|(last, task)| last.ply != turn.ply || task.is_finished()) {
-            let task = self.tasks.spawn(self.bot.clone().answer(turn.clone(), player));
+            let task = self.tasks.spawn(self.bot.clone().answer(turn.clone(), table));
             self.turns.insert(turn.game_id.clone(), (turn, task));
         }
         Some(())
@@ -130,13 +186,14 @@ impl Session {
 
 impl Bot {
     async fn dial(&self) -> Result<Streaming<pb::StreamTurnsResponse>, Refused> {
-        let (connection, request) =
-            (&self.connection, pb::StreamTurnsRequest { token: self.token.clone(), ..Default::default() });
+        let (connection, Offer { ladder, challenges, .. }) = (&self.connection, &self.offer);
+        let request =
+            pb::StreamTurnsRequest { token: self.token.clone(), ladder: *ladder, challenges: challenges.clone() };
         call!(connection.tournaments().stream_turns(request)).await
     }
 
-    fn note_out(&self, game: &pb::Game, name: &str, unanswered: Option<Turn>) {
-        if let Some(seat) = game.seats.iter().find(|seat| seat.name == name) {
+    fn note_out(&self, game: &pb::Game, player: u32, unanswered: Option<Turn>) {
+        if let Some(seat) = game.seats.get((player as usize).wrapping_sub(1)).filter(|_| !game.aborted) {
             self.pool.log.note_out(
                 &game.id,
                 seat.out_reason(),
@@ -150,18 +207,38 @@ impl Bot {
         if fault.was_stopped() {
             tokio::time::sleep(TIME_FOR_OWN_SIGNAL.min(Duration::from_millis(turn.time_left_ms.into()) / 4)).await;
         }
-        let reason = if fault.is_bad_answer() { pb::OutReason::IllegalMove } else { pb::OutReason::Crashed };
+        let reason = match fault {
+            Fault::TooSlow(_) => pb::OutReason::Resigned,
+            _ if fault.is_bad_answer() => pb::OutReason::IllegalMove,
+            _ => pb::OutReason::Crashed,
+        };
         self.pool.log.note_forfeit(&turn.game_id, reason, fault, Some((turn.ply, &turn.position)));
         self.pool.prepare_to_forfeit().await;
         reason
     }
 
-    async fn answer(self: Arc<Self>, turn: Turn, player: u32) {
+    /// `None` if the organiser has aborted the game, because no bot of it can start.
+    async fn choose(&self, turn: &Turn, table: &Table) -> Option<Result<Cell, Fault>> {
+        let is_aborted = || FailedStart::report(&self.pool, turn, &table.names);
+        if self.pool.hangs_on_starting() && is_aborted().await {
+            return None;
+        }
+        // Without a clock, the server would wait for ever on a program that hangs.
+        let time = Duration::from_millis(u64::from(turn.time_left_ms) + u64::from(turn.lag_ms));
+        let chosen = timeout(if table.has_clock { Duration::MAX } else { time }, self.pool.choose(turn)).await;
+        match chosen.unwrap_or(Err(Fault::TooSlow(turn.time_left_ms))) {
+            Err(_) if self.pool.cannot_start() && is_aborted().await => None,
+            chosen => Some(chosen),
+        }
+    }
+
+    async fn answer(self: Arc<Self>, turn: Turn, table: Table) {
+        let Some(chosen) = self.choose(&turn, &table).await else { return };
         let (connection, token, game_id) = (&self.connection, self.token.clone(), turn.game_id.clone());
-        let sent = match self.pool.choose(&turn).await {
+        let sent = match chosen {
             Ok(cell) => {
                 let cell = Some(pb::Cell { row: Some(cell.row.into()), col: Some(cell.col.into()) });
-                let request = pb::MoveRequest { game_id, token, cell, ply: Some(turn.ply), player: Some(player) };
+                let request = pb::MoveRequest { game_id, token, cell, ply: Some(turn.ply), player: Some(table.player) };
                 call!(connection.games().r#move(request)).await.map(drop)
             }
             Err(fault) => {

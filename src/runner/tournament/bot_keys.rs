@@ -12,7 +12,7 @@ use serde_json::json;
 use super::file::Source;
 use crate::engine::text::quote;
 use crate::engine::{Level, Position};
-use crate::game::Digest;
+use crate::game::{Digest, TimeControl, clock_text};
 use crate::runner::bot::{Memory, Program, Protocol, Variables, check_variables};
 use crate::tournament::Entrant;
 
@@ -29,6 +29,7 @@ pub(super) struct BotKeys {
     env: Option<Variables>,
     memory: Option<String>,
     version: Option<String>,
+    clock: Option<String>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -120,6 +121,7 @@ fn default_version(words: &[String], Hosting { protocol, variables, .. }: &Hosti
 /// What a table's keys are read against.
 pub(super) struct Defaults<'a> {
     pub start: &'a Position,
+    pub lag_ms: u32,
     pub memory: Option<Memory>,
 }
 
@@ -177,7 +179,13 @@ impl Source {
         } else if version == Some("") {
             return Err(refuse("version", "is empty".into()));
         }
-        let mut entrant = Entrant { name: bot.name.trim().into(), level, version: version.unwrap_or_default().into(), clock: None };
+        let clock = |text: &String| {
+            let clock = TimeControl { lag_ms: defaults.lag_ms, ..clock_text::clock(text)? };
+            clock.checked().map_err(|_| "has times of 30 days at most".to_owned())
+        };
+        let clock = bot.clock.as_ref().map(clock).transpose().map_err(|problem| refuse("clock", problem))?;
+        let mut entrant =
+            Entrant { name: bot.name.trim().into(), level, version: version.unwrap_or_default().into(), clock };
         let Some(words) = &bot.command else {
             let given = [bot.protocol.is_some(), bot.dir.is_some(), bot.env.is_some(), bot.memory.is_some()];
             return match ["protocol", "dir", "env", "memory"].into_iter().zip(given).find(|(_, is_given)| *is_given) {

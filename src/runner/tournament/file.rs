@@ -95,17 +95,20 @@ impl TournamentFile {
     pub fn read(path: &Path) -> Result<Self> {
         let source = Source::read(path)?;
         let keys = source.keys()?;
-        let start = source.start(&keys)?;
-        let defaults = Defaults { start: &start, memory: source.memory("memory", &keys.memory)? };
+        let mut settings = Plan::new(source.name(&keys), source.start(&keys)?, Vec::new());
+        source.settings(&keys, &mut settings)?;
+        let defaults = Defaults {
+            start: &settings.start,
+            lag_ms: settings.clock.lag_ms,
+            memory: source.memory("memory", &keys.memory)?,
+        };
         let bots =
             keys.bot.iter().enumerate().map(|(at, bot)| source.bot(at, bot, &defaults)).collect::<Result<_>>()?;
         let submissions = keys.submissions.as_ref().map(|keys| source.submissions(keys, &defaults)).transpose()?;
-        let players = start.players().len();
+        let players = settings.players();
         if keys.seeding.as_ref().and_then(|seeding| seeding.top).is_some_and(|top| (top as usize) < players) {
             return Err(source.refuse("seeding.top", format!("must be at least {players}")));
         }
-        let mut settings = Plan::new(source.name(&keys), start, Vec::new());
-        source.settings(&keys, &mut settings)?;
         let mut opening_lines = None;
         if let Some(list) = keys.openings.as_ref().map(|name| source.folder().join(name)) {
             let (lines, openings) = source.openings(&list)?;

@@ -9,11 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use futures_util::future::join_all;
 use futures_util::{TryStreamExt, future};
+use tokio::sync::{Mutex, mpsc};
 
-use super::Organiser;
 use super::standby::{Standby, first_move_time};
+use super::{Organiser, failed_starts};
 use crate::api::pb;
-use crate::runner::bot::{Fault, Holds, Host, Log, Pool, Program, Protocol, Restart, game_log_beside};
+use crate::runner::bot::{FailedStart, Fault, Holds, Host, Log, Pool, Program, Protocol, Restart, game_log_beside};
 use crate::system::say;
 use crate::tournament::Plan;
 
@@ -28,6 +29,7 @@ pub(super) struct LocalBots {
     pub host: Arc<Host>,
     pub holds: Holds,
     standby: Option<Standby>,
+    failed_starts: Mutex<mpsc::Receiver<FailedStart>>,
 }
 
 /// A name of any kind as part of a file's name. The bot's number keeps two such apart.
@@ -65,6 +67,7 @@ impl LocalBots {
         let usual = (plan.concurrency as usize * plan.players()).div_ceil(plan.entrants.len()).min(most);
         let long_lived = programs.iter().filter(|(_, program)| program.protocol == Protocol::Lines).count();
         let standby = Standby::new(plan, long_lived, idle_processes);
+        let (report, failed_starts) = mpsc::channel(plan.concurrency as usize);
         let start = async |(at, program): (usize, Program)| {
             let name = &plan.entrants[at].name;
             let path = logs.join(log_name(at, name));
@@ -75,6 +78,7 @@ impl LocalBots {
                 most,
                 Restart::WithHold(holds.clone()),
             );
+            pool.report_failed_starts_to(report.clone());
             // One broken bot is no reason to keep the others waiting: it loses its games.
             let warm_up = async {
                 let wanted = if let Some(standby) = &standby {
@@ -101,14 +105,21 @@ impl LocalBots {
             pools = join_all(programs.into_iter().map(start)) => pools.into_iter().collect::<Result<_>>()?,
             shortage = host.shortage() => return Err(shortage.into()),
         };
-        Ok(Self { pools, host, holds, standby })
+        Ok(Self { pools, host, holds, standby, failed_starts: Mutex::new(failed_starts) })
     }
 
     /// Looks after their processes while the tournament is played. Returns only if the server refuses that for good.
     pub async fn attend(&self, organiser: &Organiser<'_>) -> Result<()> {
-        match &self.standby {
-            Some(standby) => standby.keep(organiser, &self.pools, &self.holds).await,
-            None => future::pending().await,
+        let standby = async {
+            match &self.standby {
+                Some(standby) => standby.keep(organiser, &self.pools, &self.holds).await,
+                None => future::pending().await,
+            }
+        };
+        let mut reports = self.failed_starts.lock().await;
+        tokio::select! {
+            refused = standby => refused,
+            () = failed_starts::settle(&mut reports, organiser, &self.pools) => Ok(()),
         }
     }
 

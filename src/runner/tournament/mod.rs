@@ -3,6 +3,7 @@
 mod bot_keys;
 mod changes;
 mod check;
+mod failed_starts;
 mod file;
 mod key;
 mod lineup;
@@ -10,6 +11,7 @@ mod local_bots;
 mod openings;
 mod organiser;
 mod original;
+mod outlook;
 mod progress;
 mod report;
 mod run;

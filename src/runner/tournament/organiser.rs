@@ -25,7 +25,7 @@ pub(crate) struct Organiser<'a> {
     pub(super) server: &'a TournamentServer,
     request_id: uuid::Uuid,
     pub(super) id: String,
-    token: String,
+    pub(super) token: String,
 }
 
 impl<'a> Organiser<'a> {

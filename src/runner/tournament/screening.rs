@@ -99,7 +99,7 @@ impl<'a> Screening<'a> {
     async fn screen(&self, submission: &Submission, began_as: Option<&Entrant>) -> (Option<Entry>, Option<Verdict>) {
         let name = &submission.name;
         let entry = |version: &str, program| {
-            let entrant = Entrant { name: name.clone(), level: None, version: version.into(), clock: None };
+            let entrant = Entrant { version: version.into(), ..Entrant::new(name.clone(), None) };
             Entry { entrant, program: Some(program), listed_at: None }
         };
         if let Some((began_as, Err(problem))) = began_as.zip(self.hidden.map(|_| check_sandbox())) {

@@ -1,7 +1,7 @@
 //! Keeping processes only for the games that are running or about to begin, when there are too many bots for all to
 //! have theirs.
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,98 +11,12 @@ use futures_util::stream::FuturesUnordered;
 use tokio::sync::watch;
 
 use super::Organiser;
-use crate::api::pb::stream_tournament_response::Item;
-use crate::api::pb::tournament_event::Kind;
-use crate::api::{Backoff, call, pb};
+use super::outlook::{Counts, Outlook, follow};
 use crate::runner::bot::{Holds, Pool};
-use crate::tournament::{Format, Plan};
+use crate::tournament::Plan;
 
 /// Processes also come and go without any event.
 const REVIEW_INTERVAL: Duration = Duration::from_millis(100);
-/// Of the pairings to come. Those further on begin early only if `bot_concurrency` holds all of these up.
-const PAIRINGS_LOOKED_AT: usize = 1024;
-
-/// By a bot's name.
-type Counts = HashMap<String, usize>;
-
-/// What is known of the games to come, from a tournament's events.
-#[derive(Default)]
-struct Outlook {
-    /// By number: the bots of each running game.
-    running: HashMap<u32, Vec<String>>,
-    /// By number: the bots of each pairing, and how many of its games have yet to begin.
-    waiting: BTreeMap<u32, (Vec<String>, u32)>,
-    round: u32,
-    /// Those who may be paired in the next round.
-    in_round: HashSet<String>,
-}
-
-impl Outlook {
-    /// `pairings` are those that the event adds.
-    fn apply(&mut self, event: Kind, pairings: Vec<pb::Pairing>) {
-        match event {
-            Kind::RoundPaired(paired) => {
-                if std::mem::replace(&mut self.round, paired.round) != paired.round {
-                    self.in_round.clear();
-                }
-                self.in_round.extend(paired.byes);
-                for pairing in pairings {
-                    self.in_round.extend(pairing.bots.iter().cloned());
-                    self.waiting.insert(pairing.number, (pairing.bots, pairing.games));
-                }
-            }
-            Kind::GameStarted(game) => {
-                match self.waiting.get_mut(&game.pairing) {
-                    Some((_, left @ 2..)) => *left -= 1,
-                    _ => drop(self.waiting.remove(&game.pairing)),
-                }
-                self.running.insert(game.number, game.bots);
-            }
-            Kind::GameFinished(game) | Kind::GameAborted(game) => drop(self.running.remove(&game.number)),
-            _ => {}
-        }
-    }
-
-    /// The bots of the next games, in the order in which the director would begin them on empty tables.
-    fn next_games(&self, plan: &Plan, count: usize) -> Vec<&[String]> {
-        let mut waiting: Vec<_> = self.waiting.values().take(PAIRINGS_LOOKED_AT).map(|(bots, n)| (bots, *n)).collect();
-        let mut games = Vec::new();
-        loop {
-            let (before, mut busy) = (games.len(), HashMap::<&str, u32>::new());
-            let most = count.min(before + plan.concurrency as usize);
-            for (bots, left) in &mut waiting {
-                while *left > 0
-                    && games.len() < most
-                    && bots.iter().all(|bot| busy.get(&**bot).is_none_or(|&busy| busy < plan.bot_concurrency))
-                {
-                    bots.iter().for_each(|bot| *busy.entry(bot).or_default() += 1);
-                    games.push(&bots[..]);
-                    *left -= 1;
-                }
-            }
-            if games.len() == before {
-                return games;
-            }
-        }
-    }
-
-    /// In how many each bot sits, of the running games and this many more.
-    fn seats(&self, plan: &Plan, more: usize) -> Counts {
-        let mut seats = Counts::new();
-        for bot in self.running.values().map(Vec::as_slice).chain(self.next_games(plan, more)).flatten() {
-            *seats.entry(bot.clone()).or_default() += 1;
-        }
-        seats
-    }
-
-    /// Whether the bot may soon be in a game that nobody can foresee, because it is paired by results.
-    fn may_be_paired(&self, plan: &Plan, bot: &str) -> bool {
-        let has_more_rounds =
-            plan.format == Format::Knockout || plan.format == Format::Swiss && self.round < plan.rounds;
-        let games_left: u32 = self.waiting.values().take(plan.concurrency as usize).map(|(_, left)| left).sum();
-        self.round == 0 || has_more_rounds && games_left < plan.concurrency && self.in_round.contains(bot)
-    }
-}
 
 pub(super) struct Standby {
     plan: Plan,
@@ -197,60 +111,8 @@ struct Need {
     soon: usize,
 }
 
-pub(super) fn first_move_time(plan: &Plan, _name: &str) -> Duration {
-    Duration::from_millis(plan.clock.initial_ms.max(plan.clock.move_ms).into())
-}
-
-/// Reads a list of pairings that grows.
-#[derive(Default)]
-struct Pairings {
-    /// Of the last page that was read, which may have more by now.
-    page_token: String,
-    last_number: u32,
-    unread: VecDeque<pb::Pairing>,
-}
-
-impl Pairings {
-    async fn next(&mut self, organiser: &Organiser<'_>, count: usize) -> Result<Vec<pb::Pairing>> {
-        let (connection, tournament_id) = (&organiser.server.connection, &organiser.id);
-        while self.unread.len() < count {
-            let (tournament_id, page_token) = (tournament_id.clone(), self.page_token.clone());
-            let request = pb::ListPairingsRequest { tournament_id, page_size: u32::MAX, page_token };
-            let page = call!(connection.tournaments().list_pairings(request)).await?;
-            self.unread.extend(page.pairings.into_iter().filter(|pairing| pairing.number > self.last_number));
-            self.last_number = self.unread.back().map_or(self.last_number, |pairing| pairing.number);
-            if page.next_page_token.is_empty() {
-                break;
-            }
-            self.page_token = page.next_page_token;
-        }
-        Ok(self.unread.drain(..count.min(self.unread.len())).collect())
-    }
-}
-
-/// Tells of no change until it has caught up.
-async fn follow(organiser: &Organiser<'_>, outlook: watch::Sender<Outlook>) -> Result<()> {
-    let (connection, tournament_id) = (&organiser.server.connection, organiser.id.clone());
-    let request = pb::GetTournamentRequest { tournament_id: tournament_id.clone() };
-    let present = call!(connection.tournaments().get_tournament(request)).await?.tournament.unwrap_or_default();
-    let (mut request, mut backoff) =
-        (pb::StreamTournamentRequest { tournament_id, after_sequence: 0 }, Backoff::default());
-    let mut pairings = Pairings::default();
-    loop {
-        let mut stream = call!(connection.tournaments().stream_tournament(request)).await?;
-        while let Ok(Some(message)) = stream.message().await {
-            if let Some(Item::Event(pb::TournamentEvent { sequence, kind, .. })) = message.item {
-                request.after_sequence = sequence;
-                let added = if let Some(Kind::RoundPaired(round)) = &kind { round.pairings } else { 0 };
-                let added = pairings.next(organiser, added as usize).await?;
-                outlook.send_if_modified(|outlook| {
-                    if let Some(kind) = kind {
-                        outlook.apply(kind, added);
-                    }
-                    sequence >= present.last_sequence
-                });
-            }
-        }
-        backoff.wait().await;
-    }
+pub(super) fn first_move_time(plan: &Plan, bot: &str) -> Duration {
+    let own = plan.entrants.iter().find(|entrant| entrant.name == bot).and_then(|entrant| entrant.clock);
+    let clock = own.unwrap_or(plan.clock);
+    Duration::from_millis(clock.initial_ms.max(clock.move_ms).into())
 }

@@ -6,6 +6,7 @@ mod access;
 mod benchmarks;
 mod files;
 mod idle;
+mod offers;
 mod programs;
 mod reports;
 mod restarts;
