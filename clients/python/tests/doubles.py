@@ -3,12 +3,19 @@
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import grpc
 from google.rpc.error_details_pb2 import ErrorInfo
 from google.rpc.status_pb2 import Status
 
 from chainreaction._local_server import running
+
+
+@contextmanager
+def serving(binary, *flags):
+    with running([binary, "serve", "--listen=127.0.0.1:0", "--db=memory", *flags]) as (_, address):
+        yield address
 
 
 class Restartable:

@@ -3,27 +3,19 @@
 import asyncio
 import os
 import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from doubles import every_other, first_legal_move, refuse
+from doubles import every_other, first_legal_move, refuse, serving
 from grpc import StatusCode
 
 from chainreaction import Client, aio, errors, local_server
-from chainreaction._local_server import running
 from chainreaction._target import Target
 from chainreaction.batch import PositionBatch
 from chainreaction.env import SelfPlayVectorEnv, VersusEngineEnv, env
 
 ROOT = Path(__file__).parents[3]
-
-
-@contextmanager
-def serving(binary, *flags):
-    with running([binary, "serve", "--listen=127.0.0.1:0", "--db=memory", *flags]) as (_, address):
-        yield address
 
 
 @pytest.fixture(scope="module")

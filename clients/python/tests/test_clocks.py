@@ -1,6 +1,7 @@
 import pytest
 
 from chainreaction import Clock, Seat, errors, events
+from chainreaction.tournaments import Entrant
 
 
 def test_a_bot_is_told_its_time(client):
@@ -42,3 +43,15 @@ def test_a_turn_has_the_increment_and_the_last_move(client):
     game.move((2, 3))
     game.resign(2)
     assert game.wait_for_turn().last_move == client.get_game(game.id).state.last_move == (2, 3)
+
+
+def test_a_seat_or_an_entrant_may_have_a_clock_of_its_own(client):
+    usual, odds = Clock(initial=600, increment=1, lag=0.1), Clock(initial=3600, increment=7, lag=0.1)
+    game = client.new_game(clock=usual, seats=[Seat(clock=odds), Seat()])
+    assert [seat.clock for seat in game.state.seats] == [odds, None]
+    assert game.wait_for_turn().increment == 7
+    game.move((0, 0))
+    assert game.wait_for_turn().increment == 1
+
+    bots = (Entrant("ann", 1, clock=odds), Entrant("ben", 1))
+    assert client.create_tournament("cup", bots, clock=usual).entrants == bots

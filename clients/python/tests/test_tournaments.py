@@ -100,8 +100,8 @@ def test_organising(address, client, name):
     cup = client.create_tournament("cup", [HOUSE, name], board="3x3", games=1000, sprt=Sprt(elo0=0, elo1=200))
     with pytest.raises(errors.TournamentNotStartedError):
         cup.pause()
-    with pytest.raises(errors.TokenMissingError):
-        client.get_tournament(cup.id).start()
+    with pytest.raises(errors.TokenInvalidError):
+        client.get_tournament(cup.id, organiser_token=token).start()
     with pytest.raises(errors.BotNameTakenError):
         client.register_bot(name)
     with pytest.raises(errors.TokenInvalidError):

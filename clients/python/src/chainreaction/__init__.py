@@ -13,7 +13,7 @@ from chainreaction._match import MatchResult, match
 from chainreaction._played_game import PlayedGame, PlayedMove
 from chainreaction._position import Board, Cell, Position
 from chainreaction._rate import Strength, rate
-from chainreaction._values import Clock, Description, GameState, GameSummary, MoveResult, Seat, Turn, Wave
+from chainreaction._values import Clock, Description, GameResult, GameState, GameSummary, MoveResult, Seat, Turn, Wave
 
 __all__ = [
     "Board",
@@ -22,6 +22,7 @@ __all__ = [
     "Clock",
     "Description",
     "Game",
+    "GameResult",
     "GameState",
     "GameSummary",
     "Line",

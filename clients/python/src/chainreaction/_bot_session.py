@@ -30,14 +30,15 @@ class BotSession:
     def __init__(
         self,
         connection: Connection,
-        token: str,
+        request: pb.StreamTurnsRequest,
         bot: Bot,
         *,
         concurrency: int,
         processes: int | None,
         games: int | None,
     ) -> None:
-        self._connection, self._token, self._bot, self._games = connection, token, bot, games
+        self._connection, self._bot, self._games = connection, bot, games
+        self._request, self._token = request, request.token
         self._processes = BotProcesses(bot, processes, self._fail) if processes else None
         self._shares_bot = concurrency > 1 and not processes
         self._workers = connection.transport.workers(max(concurrency, processes or 0))
@@ -93,8 +94,7 @@ class BotSession:
         self._readers.start(reporting)
 
     async def _listen(self) -> None:
-        request = pb.StreamTurnsRequest(token=self._token)
-        async with aclosing(self._connection.listen(request, pb.StreamTurnsResponse, self._probe)) as messages:
+        async with aclosing(self._connection.listen(self._request, pb.StreamTurnsResponse, self._probe)) as messages:
             async for message in messages:
                 with self._lock:
                     if self._ended.done():
@@ -112,6 +112,8 @@ class BotSession:
                 if self._entrants and message.connected.name not in self._entrants:
                     _log.warning("the token is for %r, which is not in the tournament `until`", message.connected.name)
                 self._entrants = []
+                if self._request.ladder and not message.connected.HasField("ladder"):
+                    _log.warning("the bot asks for ladder games, but the server was started without --ladder")
                 before = self._plies
                 self._plies = {game_id: before.get(game_id) for game_id in message.connected.game_ids}
                 self._games_over += len(before.keys() - self._plies.keys())
@@ -126,25 +128,30 @@ class BotSession:
                 game = message.game_over.game
                 self._note_tournament(game)
                 self._plies.pop(game.id, None)
-                self._games_over += 1
+                if not game.aborted:
+                    self._games_over += 1
                 if how := _LATE.get(game.seats[message.game_over.player - 1].out_reason):
                     _log.warning("the bot lost game %s %s", game.id, how)
 
     def _note_tournament(self, game: game_pb2.Game) -> None:
+        # The ladder and challenges go on bringing games, however a tournament ends.
+        if self._games is None or self._request.ladder or self._request.HasField("challenges"):
+            return
         tournament_id = game.labels.get("tournament")
-        if self._games is not None and tournament_id and tournament_id not in self._early:
+        if tournament_id and tournament_id not in self._early:
             self._follow(tournament_id, is_last=False)
 
     def _follow(self, tournament_id: str, *, is_last: bool) -> None:
         async def await_end() -> None:
             try:
                 tournament = await _tournament.await_end(self._connection, tournament_id)
+                early = not is_last and await _tournament.ended_early(self._connection, tournament)
             except Exception:
                 if self._connection.closed:
                     return  # `_listen` ends the session.
                 raise
             with self._lock:
-                self._early[tournament_id] = _tournament.ended_early(tournament)
+                self._early[tournament_id] = early
                 if is_last:
                     settle(self._ended)
                 self._check_end()
@@ -188,6 +195,13 @@ class BotSession:
                 return
             except (errors.UnavailableError, errors.DeadlineExceededError):
                 continue  # The clock stands still while the server is away.
+            except errors.GameNotFoundError:
+                with self._lock:
+                    self._plies.pop(turn.game_id, None)  # The stream says nothing of a deleted game.
+                return
+            except (errors.TokenInvalidError, errors.BotBannedError) as error:
+                self._fail(error)
+                return
             except Exception:
                 if self._is_due(turn):
                     _log.exception("could not answer ply %d of game %s", turn.ply, turn.game_id)

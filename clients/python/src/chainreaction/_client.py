@@ -3,6 +3,7 @@
 import math
 from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import aclosing
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 from uuid import uuid4
 
@@ -15,7 +16,7 @@ from chainreaction._in_process import State
 from chainreaction._position import Cell, Position, Topology
 from chainreaction._target import FilePath, Target
 from chainreaction._transport import Transport
-from chainreaction._values import Clock, Description, GameSummary, MoveResult, Seat, Status
+from chainreaction._values import Clock, Description, GameOrder, GameResult, GameSummary, MoveResult, Seat, Status
 from chainreaction.v1 import engine_service_pb2 as engine_pb
 from chainreaction.v1 import game_service_pb2 as pb
 
@@ -103,7 +104,7 @@ class ClientBase(Generic[G]):
     ) -> G:
         """Opens an existing game: to watch it, or with tokens kept from earlier, to play on."""
         found = await self._connection.call(pb.GetGameRequest(game_id=game_id), pb.GetGameResponse)
-        return self._game_type(self._connection, found.game, host_token, seat_tokens or {}, {})
+        return self._game_type(self._connection, found.game, host_token, seat_tokens or {}, {}, found)
 
     @operation
     async def import_game(self, record: str, *, seats: Iterable[Seat] = (), unlisted: bool = False) -> G:
@@ -115,17 +116,38 @@ class ClientBase(Generic[G]):
 
     @streaming
     async def list_games(
-        self, *, status: Status | None = None, labels: Mapping[str, str] | None = None
+        self,
+        *,
+        status: Status | None = None,
+        labels: Mapping[str, str] | None = None,
+        player: str | None = None,
+        order: GameOrder = "created",
     ) -> AsyncGenerator[GameSummary, None]:
-        """Yields the games that have this status and all of these labels, newest first, fetching pages as needed."""
-        request = pb.ListGamesRequest(page_size=100, status=_encode.status(status), labels=labels)
-        while True:
-            page = await self._connection.call(request, pb.ListGamesResponse)
+        """Yields the games that have this status, all of these labels and a seat named `player`, newest first.
+
+        With `order="ended"` it yields only finished games, from the one that ended last.
+        """
+        request = pb.ListGamesRequest(
+            page_size=100, status=_encode.status(status), labels=labels, player=player, order=_encode.game_order(order)
+        )
+        async for page in self._connection.pages(request, pb.ListGamesResponse):
             for game in page.games:
                 yield _decode.game_summary(game)
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token
+
+    @streaming
+    async def results(self, *, after: int = 0) -> AsyncGenerator[GameResult, None]:
+        """Yields each listed game's result whose sequence is above `after`, stored ones and then live ones.
+
+        A game comes once more if a correction strikes it. This waits out any outage, and ends only when the client is
+        closed.
+        """
+        request = pb.StreamResultsRequest(after_sequence=after)
+        probe = partial(self._connection.call, pb.ListGamesRequest(page_size=1), pb.ListGamesResponse)
+        async with aclosing(self._connection.listen(request, pb.StreamResultsResponse, probe)) as messages:
+            async for message in messages:
+                if message.HasField("result"):
+                    request.after_sequence = message.result.sequence
+                    yield _decode.game_result(message.result)
 
     @operation
     async def describe_position(self, position: State | Position | str) -> Description:

@@ -12,6 +12,7 @@ from chainreaction._position import Board, Cell, Grid, Position, Topology
 from chainreaction._values import (
     Clock,
     Description,
+    GameResult,
     GameState,
     GameSummary,
     Labels,
@@ -29,6 +30,7 @@ from chainreaction.v1 import (
     game_pb2,
     game_service_pb2,
     position_pb2,
+    tournament_pb2,
 )
 
 _TOPOLOGIES: Mapping[int, Topology] = {
@@ -63,7 +65,7 @@ def game_state(message: game_pb2.Game) -> GameState:
         **_described_position(message),
         winner=message.position.winner or None,
         last_sequence=message.last_sequence,
-        clock=clock(message.clock) if message.HasField("clock") else None,
+        clock=optional_clock(message),
         time_left=_seconds(message.time_left_ms),
         unlisted=message.unlisted,
         last_move=cell(message.last_move) if message.HasField("last_move") else None,
@@ -77,13 +79,27 @@ def clock(message: game_pb2.Clock) -> Clock:
     return Clock(initial=initial, increment=increment, per_move=per_move, lag=lag)
 
 
+def optional_clock(message: game_pb2.Game | game_pb2.Seat | tournament_pb2.Entrant) -> Clock | None:
+    return clock(message.clock) if message.HasField("clock") else None
+
+
 def game_summary(message: game_pb2.GameSummary) -> GameSummary:
     return GameSummary(
         **_game_facts(message),
         winner=message.winner or None,
         board=_board(message.board),
         update_time=timestamp(message.update_time),
+        struck_reason=struck_reason(message),
+        creator_key=message.creator_key or None,
     )
+
+
+def struck_reason(message: game_pb2.GameSummary | game_service_pb2.GetGameResponse) -> str | None:
+    return message.struck_reason if message.HasField("struck_reason") else None
+
+
+def game_result(message: game_service_pb2.GameResult) -> GameResult:
+    return GameResult(sequence=message.sequence, game=game_summary(message.game))
 
 
 def description(message: engine_service_pb2.DescribePositionResponse) -> Description:
@@ -167,7 +183,10 @@ def event(message: event_pb2.Event, cols: int) -> events.Event | None:
             after = _optional_position(out)
             return events.PlayerOut(**stamp, player=out.player, place=out.place, reason=reason, position=after)
         case "game_ended":
-            return events.GameEnded(**stamp, winner=message.game_ended.winner)
+            end = message.game_ended
+            return events.GameEnded(
+                **stamp, winner=end.winner or None, aborted=end.aborted, abort_reason=end.abort_reason
+            )
         case _:
             return None
 
@@ -180,6 +199,10 @@ def _game_facts(message: game_pb2.Game | game_pb2.GameSummary) -> dict[str, Any]
         "labels": Labels(message.labels),
         "ply": message.ply,
         "create_time": timestamp(message.create_time),
+        "aborted": message.aborted,
+        "abort_reason": message.abort_reason,
+        "tournament_id": message.tournament_id or None,
+        "ladder": message.ladder,
     }
 
 
@@ -223,6 +246,8 @@ def _seats(messages: Iterable[game_pb2.Seat]) -> tuple[Seat, ...]:
             level=seat.level or None,
             vacant=seat.vacant,
             out_reason=out_reason(seat.out_reason),
+            clock=optional_clock(seat),
+            version=seat.version,
         )
         for seat in messages
     )

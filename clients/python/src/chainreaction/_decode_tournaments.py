@@ -16,10 +16,45 @@ _STATUSES: Mapping[int, values.Status] = {
     pb.TOURNAMENT_STATUS_CANCELLED: "cancelled",
 }
 _VERDICTS: Mapping[int, values.Verdict] = {pb.SPRT_VERDICT_H0: "h0", pb.SPRT_VERDICT_H1: "h1"}
+_CORRECTION_KINDS: Mapping[int, values.CorrectionKind] = {
+    pb.CORRECTION_KIND_WITHDRAWAL: "withdrawal",
+    pb.CORRECTION_KIND_DISQUALIFICATION: "disqualification",
+    pb.CORRECTION_KIND_REPLAY: "replay",
+    pb.CORRECTION_KIND_ABORT: "abort",
+    pb.CORRECTION_KIND_REPLACEMENT: "replacement",
+}
 
 
 def bot(message: pb.Bot) -> values.BotInfo:
-    return values.BotInfo(**_fields(message, "name", "games", "connected"), rating=_rating(message.rating))
+    return values.BotInfo(
+        **_fields(message, "name", "games", "connected", "ladder", "hidden", "banned"),
+        **_optional_fields(message, "creator_key"),
+        rating=_rating(message.rating),
+        challenges=_challenge_terms(message.challenges) if message.HasField("challenges") else None,
+        rest_end_time=_decode.timestamp(message.rest_end_time) if message.HasField("rest_end_time") else None,
+    )
+
+
+def rating_change(message: pb.RatingChange) -> values.RatingChange:
+    return values.RatingChange(
+        **_optional_fields(message, "game_id", "place"),
+        rating=_rating(message.rating),
+        games=message.games,
+        time=_decode.timestamp(message.time),
+    )
+
+
+def entrant(message: pb.Entrant) -> values.Entrant:
+    return values.Entrant(message.name, message.level or None, message.version, _decode.optional_clock(message))
+
+
+def correction(message: pb.Correction) -> values.Correction:
+    return values.Correction(
+        **_fields(message, "number", "version", "games", "reason"),
+        **_optional_fields(message, "bot"),
+        kind=_CORRECTION_KINDS.get(message.kind, "unknown"),
+        time=_decode.timestamp(message.time),
+    )
 
 
 def progress(message: pb.TournamentProgress) -> values.Progress:
@@ -30,6 +65,7 @@ def progress(message: pb.TournamentProgress) -> values.Progress:
 def summary(message: pb.TournamentSummary) -> values.TournamentSummary:
     return values.TournamentSummary(
         **_fields(message, "id", "name"),
+        **_optional_fields(message, "creator_key"),
         progress=progress(message.progress),
         create_time=_decode.timestamp(message.create_time),
     )
@@ -45,10 +81,13 @@ def pairing(message: pb.Pairing) -> values.Pairing:
 
 def game(message: pb.TournamentGame) -> values.TournamentGame:
     return values.TournamentGame(
-        **_fields(message, "number", "game_id", "round", "pairing", "plies", "aborted"),
+        **_fields(message, "number", "game_id", "round", "pairing", "plies", "aborted", "correction_reason"),
+        **_optional_fields(message, "correction", "replay_of", "replayed_as"),
         bots=tuple(message.bots),
         places=tuple(message.places),
         out_reasons=tuple(map(_decode.out_reason, message.out_reasons)),
+        versions=tuple(message.versions),
+        start_time=_decode.timestamp(message.start_time) if message.HasField("start_time") else None,
     )
 
 
@@ -81,6 +120,11 @@ def event(message: pb.TournamentEvent) -> values.TournamentEvent | None:
             return values.GameAborted(**stamp, game=game(message.game_aborted))
         case "sprt_concluded":
             return values.SprtConcluded(**stamp, verdict=_VERDICTS.get(message.sprt_concluded, "unknown"))
+        case "corrected":
+            return values.Corrected(**stamp, correction=correction(message.corrected))
+        case "concurrency_changed":
+            limits = _fields(message.concurrency_changed, "concurrency", "bot_concurrency")
+            return values.ConcurrencyChanged(**stamp, **limits)
         case _:
             return None
 
@@ -88,7 +132,7 @@ def event(message: pb.TournamentEvent) -> values.TournamentEvent | None:
 def _standing(message: pb.Standing) -> values.Standing:
     return values.Standing(
         **_fields(message, "rank", "name", "games", "wins", "points", "forfeits", "byes"),
-        **_fields(message, "buchholz", "sonneborn_berger"),
+        **_fields(message, "buchholz", "sonneborn_berger", "withdrawn", "disqualified"),
         rating=_rating(message.rating) if message.HasField("rating") else None,
         points_against=tuple(message.points_against),
         games_against=tuple(message.games_against),
@@ -103,9 +147,23 @@ def sprt_result(message: pb.SprtResult) -> values.SprtResult:
     )
 
 
+def _challenge_terms(message: pb.ChallengeTerms) -> values.ChallengeTerms:
+    return values.ChallengeTerms(
+        boards=tuple(message.boards),
+        min_move=message.min_move_ms / 1000,
+        max_move=message.max_move_ms / 1000 or None,
+        max_games=message.max_games or None,
+    )
+
+
 def _rating(message: pb.Rating) -> values.Rating:
     return values.Rating(elo=message.elo, margin=message.margin)
 
 
 def _fields(message: object, *names: str) -> dict[str, Any]:
     return {name: getattr(message, name) for name in names}
+
+
+def _optional_fields(message: object, *names: str) -> dict[str, Any]:
+    """For fields in which 0 or "" means none."""
+    return {name: getattr(message, name) or None for name in names}

@@ -9,8 +9,8 @@ from chainreaction._in_process import State
 from chainreaction._position import Board, Grid, Position, notation_in
 from chainreaction._values import Clock, Seat
 from chainreaction.errors import InvalidCellError, InvalidFieldError, InvalidPositionError
-from chainreaction.tournaments import Entrant, Sprt
-from chainreaction.v1 import game_pb2, position_pb2, tournament_pb2
+from chainreaction.tournaments import ChallengeTerms, Entrant, Sprt
+from chainreaction.v1 import game_pb2, game_service_pb2, position_pb2, tournament_pb2
 
 
 def _enum(prefix: str, names: Iterable[str], value: str | None) -> str | None:
@@ -25,6 +25,10 @@ def _enum(prefix: str, names: Iterable[str], value: str | None) -> str | None:
 
 def status(value: str | None) -> str | None:
     return _enum("GAME_STATUS_", game_pb2.GameStatus.keys(), value)
+
+
+def game_order(value: str) -> str | None:
+    return _enum("GAME_ORDER_", game_service_pb2.GameOrder.keys(), value)
 
 
 def cell(value: tuple[int, int]) -> position_pb2.Cell:
@@ -78,9 +82,16 @@ def level(value: int | None) -> int | None:
     return value
 
 
+def count(field: str, value: int | None) -> int | None:
+    # On the wire 0 means left out, which would pass in silence.
+    if value is not None and not 1 <= value < 2**32:
+        raise InvalidFieldError(f"{field} cannot be {value!r}", {"field": field})
+    return value
+
+
 def seat(value: Seat) -> game_pb2.Seat:
     kind = _enum("SEAT_KIND_", game_pb2.SeatKind.keys(), value.kind)
-    return game_pb2.Seat(name=value.name, kind=kind, level=level(value.level))
+    return game_pb2.Seat(name=value.name, kind=kind, level=level(value.level), clock=clock(value.clock))
 
 
 def milliseconds(field: str, seconds: float) -> int:
@@ -110,7 +121,26 @@ def tournament_format(value: str | None) -> str | None:
 
 
 def entrant(value: Entrant) -> tournament_pb2.Entrant:
-    return tournament_pb2.Entrant(name=value.name, level=level(value.level), version=value.version)
+    return tournament_pb2.Entrant(
+        name=value.name, level=level(value.level), version=value.version, clock=clock(value.clock)
+    )
+
+
+def challenge_terms(value: ChallengeTerms | bool) -> tournament_pb2.ChallengeTerms | None:
+    if isinstance(value, bool):
+        return tournament_pb2.ChallengeTerms() if value else None
+    if not isinstance(value, ChallengeTerms):
+        raise TypeError(f"challenges is True, False or a ChallengeTerms, not {value!r}")
+    if isinstance(value.boards, str):
+        raise TypeError(f"boards holds notations, such as ({value.boards!r},), and is not one itself")
+    if value.max_move == 0:
+        raise InvalidFieldError("challenges.max_move cannot be 0 seconds", {"field": "challenges.max_move"})
+    return tournament_pb2.ChallengeTerms(
+        boards=value.boards,
+        min_move_ms=milliseconds("challenges.min_move", value.min_move),
+        max_move_ms=milliseconds("challenges.max_move", value.max_move or 0),
+        max_games=count("challenges.max_games", value.max_games),
+    )
 
 
 def sprt(value: Sprt) -> tournament_pb2.Sprt:

@@ -25,6 +25,7 @@ OVERTAKEN = (errors.AbortedError, errors.GameOverError, errors.NotYourTurnError,
 
 
 def turn_of(state: GameState, player: int) -> Turn:
+    clock = state.seats[player - 1].clock or state.clock
     return Turn(
         game_id=state.id,
         ply=state.ply,
@@ -32,7 +33,7 @@ def turn_of(state: GameState, player: int) -> Turn:
         position=state.position,
         legal_moves=state.legal_moves,
         time_left=state.time_left[player - 1] if state.time_left else None,
-        increment=state.clock.increment if state.clock else 0,
+        increment=clock.increment if clock else 0,
         last_move=state.last_move,
     )
 
@@ -54,6 +55,7 @@ class GameBase:
         host_token: str | None,
         seat_tokens: Mapping[int, str],
         join_codes: Mapping[int, str],
+        read: pb.GetGameResponse | None = None,
     ) -> None:
         """Not for callers: a `Client` makes games."""
         self._connection = connection
@@ -61,6 +63,7 @@ class GameBase:
         self._host_token = host_token
         self._seat_tokens = dict(seat_tokens)
         self._join_codes = dict(join_codes)
+        self._read = read or pb.GetGameResponse()
 
     def __repr__(self) -> str:
         return f"<Game {self.id}: {self._state.status} at ply {self._state.ply}>"
@@ -82,8 +85,18 @@ class GameBase:
 
     @property
     def winner(self) -> int | None:
-        """The last player left, as last seen; None until then."""
+        """The last player left, as last seen; None until then, and for good if the game was aborted."""
         return self._state.winner
+
+    @property
+    def struck_reason(self) -> str | None:
+        """The organiser's reason, which may be empty, if a correction had struck its result when it was last read."""
+        return _decode.struck_reason(self._read)
+
+    @property
+    def creator_key(self) -> str | None:
+        """For an admin, after `get_game` or `refresh`: the name of the API key that created it."""
+        return self._read.creator_key or None
 
     @property
     def own_players(self) -> tuple[int, ...]:
@@ -96,7 +109,7 @@ class GameBase:
 
     @property
     def host_token(self) -> str | None:
-        """The creator's secret: it moves for their seats and deletes the game."""
+        """The creator's secret: it moves for their seats and aborts or deletes the game."""
         return self._host_token
 
     @property
@@ -187,8 +200,14 @@ class GameBase:
         return (await self._connection.call(pb.ExportGameRequest(game_id=self.id), pb.ExportGameResponse)).record
 
     @operation
+    async def abort(self, reason: str = "") -> GameState:
+        """Ends the game without a winner, and keeps it. Only its creator can, or an admin who holds no token for it."""
+        request = pb.AbortGameRequest(game_id=self.id, token=self._host_token or self._token_for(None), reason=reason)
+        return self._see((await self._connection.call(request, pb.AbortGameResponse)).game)
+
+    @operation
     async def delete(self) -> None:
-        """Removes the game from the server for good. Only its creator can."""
+        """Removes the game from the server for good. Only its creator can, or an admin who holds no token for it."""
         request = pb.DeleteGameRequest(game_id=self.id, token=self._host_token or self._token_for(None))
         await self._connection.call(request, pb.DeleteGameResponse, done_if_repeat_raises=errors.GameNotFoundError)
 
@@ -198,7 +217,8 @@ class GameBase:
         return self._see((await self._connection.call(request, pb.MoveResponse)).game)
 
     async def _refresh(self) -> GameState:
-        return self._see((await self._connection.call(pb.GetGameRequest(game_id=self.id), pb.GetGameResponse)).game)
+        self._read = await self._connection.call(pb.GetGameRequest(game_id=self.id), pb.GetGameResponse)
+        return self._see(self._read.game)
 
     async def _resign(self, player: int | None) -> GameState:
         request = pb.ResignRequest(game_id=self.id, token=self._token_for(player))

@@ -12,6 +12,7 @@ from chainreaction._position import Board, Cell, Grid, Position
 Status = Literal["waiting", "running", "finished", "unknown"]
 SeatKind = Literal["host", "open", "engine", "bot", "unknown"]
 OutReason = Literal["eliminated", "resigned", "timeout", "absent", "crashed", "illegal_move", "unknown"]
+GameOrder = Literal["created", "ended"]
 
 
 class Labels(Mapping[str, str]):
@@ -37,21 +38,6 @@ class Labels(Mapping[str, str]):
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Seat:
-    """Who plays for one player: `Seat()` is you, `Seat(kind="open")` a guest, `Seat(level=3)` the server."""
-
-    name: str = ""
-    kind: SeatKind | None = None
-    """If left out: "engine" when `level` is set, else "host"."""
-    level: int | None = None
-    """An engine seat's strength, 1 to 10."""
-    vacant: bool = False
-    """Set by the server: an open seat that nobody has taken yet."""
-    out_reason: OutReason | None = None
-    """Set by the server: why this player left."""
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
 class Clock:
     """A time control in seconds: `Clock(initial=60, increment=1)`, or `Clock(per_move=0.5)`."""
 
@@ -63,6 +49,28 @@ class Clock:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Seat:
+    """Who plays for one player: `Seat()` is you, `Seat(kind="open")` a guest, `Seat(level=3)` the server.
+
+    `Seat(kind="bot", name="ada")` challenges the registered bot of that name.
+    """
+
+    name: str = ""
+    kind: SeatKind | None = None
+    """If left out: "engine" when `level` is set, else "host"."""
+    level: int | None = None
+    """An engine seat's strength, 1 to 10."""
+    vacant: bool = False
+    """Set by the server: an open seat that nobody has taken yet."""
+    out_reason: OutReason | None = None
+    """Set by the server: why this player left."""
+    clock: Clock | None = None
+    """For time odds: this player's clock, in place of the game's. The game must have one too."""
+    version: str = ""
+    """Set by the server: in a tournament's game, the bot's version when the game began."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class _GameFacts:
     id: str
     status: Status
@@ -71,7 +79,14 @@ class _GameFacts:
     ply: int
     """Moves played so far."""
     winner: int | None
+    """None until the game is over, and for good if it was aborted."""
     create_time: datetime
+    aborted: bool = False
+    """Whether it was ended without a winner. Its status is then "finished"."""
+    abort_reason: str = ""
+    tournament_id: str | None = None
+    ladder: bool = False
+    """Whether it is a game of the standing ladder. `tournament_id` then names its pair of games."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -96,6 +111,19 @@ class GameSummary(_GameFacts):
 
     board: Board
     update_time: datetime
+    struck_reason: str | None = None
+    """If a correction has struck its result from its tournament: the organiser's reason, which may be empty."""
+    creator_key: str | None = None
+    """For an admin: the name of the API key that created it."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class GameResult:
+    """A listed game has ended, or a correction has struck it since."""
+
+    sequence: int
+    """It rises, with gaps: `client.results(after=...)` follows on from it."""
+    game: GameSummary
 
 
 class _KeepsState:

@@ -157,7 +157,7 @@ class PermissionDeniedError(CallError):
 
 
 class TokenInvalidError(PermissionDeniedError):
-    """The token is not one of this game's."""
+    """The token is not one of this game's or tournament's, or is a bot's that has been reset."""
 
     reason = "TOKEN_INVALID"
 
@@ -190,6 +190,12 @@ class OriginNotAllowedError(PermissionDeniedError):
     """The call has an `origin` header, as a browser's does, that the server does not list."""
 
     reason = "ORIGIN_NOT_ALLOWED"
+
+
+class BotBannedError(PermissionDeniedError):
+    """An admin has banned the bot."""
+
+    reason = "BOT_BANNED"
 
 
 class FailedPreconditionError(CallError):
@@ -246,6 +252,42 @@ class TournamentOverError(FailedPreconditionError):
     reason = "TOURNAMENT_OVER"
 
 
+class CannotReplayError(FailedPreconditionError):
+    """One of the game's bots has been withdrawn, or its round of a knockout is closed."""
+
+    reason = "CANNOT_REPLAY"
+
+
+class TooManyCorrectionsError(FailedPreconditionError):
+    """The tournament has as many corrections as it may."""
+
+    reason = "TOO_MANY_CORRECTIONS"
+
+
+class BotAwayError(FailedPreconditionError):
+    """The challenged bot is not connected."""
+
+    reason = "BOT_AWAY"
+
+
+class BotBusyError(FailedPreconditionError):
+    """The challenged bot has as many challenges as it takes at once."""
+
+    reason = "BOT_BUSY"
+
+
+class BotTakesNoChallengesError(FailedPreconditionError):
+    """The challenged bot has not asked for challenges."""
+
+    reason = "BOT_TAKES_NO_CHALLENGES"
+
+
+class ChallengeDeclinedError(FailedPreconditionError):
+    """The challenged bot does not take this board or clock: the message says which."""
+
+    reason = "CHALLENGE_DECLINED"
+
+
 class AbortedError(CallError):
     """The game is not where the caller thought: refresh it and choose again."""
 
@@ -295,7 +337,7 @@ class OutOfRangeError(CallError):
 
 
 class SequenceAheadError(OutOfRangeError):
-    """The game has not reached that event."""
+    """The game, the tournament or the stream of results has not reached that sequence."""
 
     reason = "SEQUENCE_AHEAD"
 

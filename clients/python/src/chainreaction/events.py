@@ -66,4 +66,7 @@ class PlayerOut(Event):
 class GameEnded(Event):
     """Always the last event."""
 
-    winner: int
+    winner: int | None
+    """None if the game was aborted."""
+    aborted: bool = False
+    abort_reason: str = ""

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from chainreaction._values import OutReason
+from chainreaction._values import Clock, OutReason
 
 __all__ = [
     "BotInfo",
+    "ChallengeTerms",
+    "ConcurrencyChanged",
+    "Corrected",
+    "Correction",
     "Entrant",
     "GameAborted",
     "GameFinished",
@@ -15,6 +19,7 @@ __all__ = [
     "Pairing",
     "Progress",
     "Rating",
+    "RatingChange",
     "RoundPaired",
     "Sprt",
     "SprtConcluded",
@@ -31,6 +36,7 @@ Format = Literal["round_robin", "gauntlet", "swiss", "knockout"]
 # "unknown" stands for any value that a newer server has added.
 Status = Literal["created", "running", "paused", "finished", "cancelled", "unknown"]
 Verdict = Literal["h0", "h1", "unknown"]
+CorrectionKind = Literal["withdrawal", "disqualification", "replay", "abort", "replacement", "unknown"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +46,8 @@ class Entrant:
     name: str
     level: int | None = None
     version: str = ""
+    clock: Clock | None = None
+    """For time odds: its clock, in place of the tournament's."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -61,6 +69,35 @@ class Rating:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class RatingChange:
+    """A bot's lasting rating after one of its games."""
+
+    game_id: str | None
+    """None for a rating that the bot had before the server kept histories."""
+    rating: Rating
+    games: int
+    place: int | None
+    time: datetime
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ChallengeTerms:
+    """The challenges that a bot takes.
+
+    A clock's time for a move is its `per_move`, or else its increment and a fortieth of its initial time.
+    """
+
+    boards: tuple[str, ...] = ()
+    """Notations, such as "5x5" or "7x7 hex players=3". If empty, any board."""
+    min_move: float = 0
+    """The least time for a move that the bot wants for itself."""
+    max_move: float | None = None
+    """The most time for a move that any seat may have. With it, the bot takes no game without a clock."""
+    max_games: int | None = None
+    """How many it plays at once: 4 if left out."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class BotInfo:
     """A bot on the ladder, which lasts across tournaments."""
 
@@ -68,6 +105,16 @@ class BotInfo:
     rating: Rating
     games: int
     connected: bool
+    ladder: bool = False
+    """Whether it is connected and asks for games of the standing ladder."""
+    challenges: ChallengeTerms | None = None
+    """Set while it is connected and takes challenges."""
+    rest_end_time: datetime | None = None
+    """Set while the standing ladder rests it, after it forfeited several games in a row."""
+    hidden: bool = False
+    banned: bool = False
+    creator_key: str | None = None
+    """For an admin: the name of the API key that registered it."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -78,7 +125,7 @@ class Progress:
     games_running: int
     games_finished: int
     games_total: int
-    """As far as is known: tie-breaks add to it, and an early end takes from it."""
+    """As far as is known: tie-breaks add to it, and an early end or a correction takes from it."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -89,6 +136,24 @@ class TournamentSummary:
     name: str
     progress: Progress
     create_time: datetime
+    creator_key: str | None = None
+    """For an admin: the name of the API key that created it."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Correction:
+    """Something that the organiser has changed in a tournament."""
+
+    number: int
+    kind: CorrectionKind
+    bot: str | None
+    """The bot that was withdrawn, disqualified or replaced."""
+    version: str
+    """That of a bot that was replaced, from then on."""
+    games: int
+    """How many running and finished games stopped counting."""
+    reason: str
+    time: datetime
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -117,7 +182,17 @@ class TournamentGame:
     out_reasons: tuple[OutReason | None, ...]
     plies: int
     aborted: bool = False
-    """Whether it counts for nobody, because the stored game is damaged."""
+    """Whether it counts for nobody: it was aborted, or a correction has struck it. It then has no places."""
+    versions: tuple[str, ...] = ()
+    """That of each of `bots` when it began."""
+    start_time: datetime | None = None
+    correction: int | None = None
+    """The number of the correction by which it counts for nobody."""
+    correction_reason: str = ""
+    replay_of: int | None = None
+    """The number of the game that this one is played in place of."""
+    replayed_as: int | None = None
+    """The number of the game that is played in place of this one, once that has begun."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -137,6 +212,9 @@ class Standing:
     """From this tournament alone, above its average bot. None before the bot's first game."""
     points_against: tuple[float, ...]
     games_against: tuple[int, ...]
+    withdrawn: bool = False
+    """Whether it has been withdrawn or disqualified."""
+    disqualified: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -171,7 +249,7 @@ class TournamentEvent:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class StatusChanged(TournamentEvent):
-    """It was started, paused, resumed or cancelled, or it finished: see `progress.status`."""
+    """It was started, paused, resumed, cancelled or opened again, or it finished: see `progress.status`."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -199,7 +277,7 @@ class GameFinished(TournamentEvent):
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class GameAborted(TournamentEvent):
-    """A game ended without being counted, because the stored game is damaged."""
+    """A game ended without being counted."""
 
     game: TournamentGame
 
@@ -209,3 +287,18 @@ class SprtConcluded(TournamentEvent):
     """The sequential test reached a bound."""
 
     verdict: Verdict
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Corrected(TournamentEvent):
+    """The organiser made a correction. Games that were counted may no longer be, so read the standings again."""
+
+    correction: Correction
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ConcurrencyChanged(TournamentEvent):
+    """The organiser changed how many games run at once."""
+
+    concurrency: int
+    bot_concurrency: int

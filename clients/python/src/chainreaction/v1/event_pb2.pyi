@@ -75,7 +75,11 @@ class PlayerOut(_message.Message):
     def __init__(self, player: _Optional[int] = ..., place: _Optional[int] = ..., reason: _Optional[_Union[_game_pb2.OutReason, str]] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ...) -> None: ...
 
 class GameEnded(_message.Message):
-    __slots__ = ("winner",)
+    __slots__ = ("winner", "aborted", "abort_reason")
     WINNER_FIELD_NUMBER: _ClassVar[int]
+    ABORTED_FIELD_NUMBER: _ClassVar[int]
+    ABORT_REASON_FIELD_NUMBER: _ClassVar[int]
     winner: int
-    def __init__(self, winner: _Optional[int] = ...) -> None: ...
+    aborted: bool
+    abort_reason: str
+    def __init__(self, winner: _Optional[int] = ..., aborted: bool = ..., abort_reason: _Optional[str] = ...) -> None: ...

@@ -50,7 +50,7 @@ OUT_REASON_CRASHED: OutReason
 OUT_REASON_ILLEGAL_MOVE: OutReason
 
 class Game(_message.Message):
-    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "unlisted", "diagram", "last_move", "tournament_id")
+    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "unlisted", "diagram", "last_move", "tournament_id", "aborted", "abort_reason", "ladder")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +74,9 @@ class Game(_message.Message):
     DIAGRAM_FIELD_NUMBER: _ClassVar[int]
     LAST_MOVE_FIELD_NUMBER: _ClassVar[int]
     TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    ABORTED_FIELD_NUMBER: _ClassVar[int]
+    ABORT_REASON_FIELD_NUMBER: _ClassVar[int]
+    LADDER_FIELD_NUMBER: _ClassVar[int]
     id: str
     position: _position_pb2.Position
     ply: int
@@ -90,10 +93,13 @@ class Game(_message.Message):
     diagram: _containers.RepeatedScalarFieldContainer[str]
     last_move: _position_pb2.Cell
     tournament_id: str
-    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., unlisted: bool = ..., diagram: _Optional[_Iterable[str]] = ..., last_move: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., tournament_id: _Optional[str] = ...) -> None: ...
+    aborted: bool
+    abort_reason: str
+    ladder: bool
+    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., unlisted: bool = ..., diagram: _Optional[_Iterable[str]] = ..., last_move: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., tournament_id: _Optional[str] = ..., aborted: bool = ..., abort_reason: _Optional[str] = ..., ladder: bool = ...) -> None: ...
 
 class GameSummary(_message.Message):
-    __slots__ = ("id", "status", "board", "seats", "labels", "ply", "winner", "create_time", "update_time")
+    __slots__ = ("id", "status", "board", "seats", "labels", "ply", "winner", "create_time", "update_time", "aborted", "abort_reason", "tournament_id", "ladder", "struck_reason", "creator_key")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -110,6 +116,12 @@ class GameSummary(_message.Message):
     WINNER_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     UPDATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    ABORTED_FIELD_NUMBER: _ClassVar[int]
+    ABORT_REASON_FIELD_NUMBER: _ClassVar[int]
+    TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    LADDER_FIELD_NUMBER: _ClassVar[int]
+    STRUCK_REASON_FIELD_NUMBER: _ClassVar[int]
+    CREATOR_KEY_FIELD_NUMBER: _ClassVar[int]
     id: str
     status: GameStatus
     board: _position_pb2.Board
@@ -119,21 +131,31 @@ class GameSummary(_message.Message):
     winner: int
     create_time: _timestamp_pb2.Timestamp
     update_time: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., board: _Optional[_Union[_position_pb2.Board, _Mapping]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., ply: _Optional[int] = ..., winner: _Optional[int] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    aborted: bool
+    abort_reason: str
+    tournament_id: str
+    ladder: bool
+    struck_reason: str
+    creator_key: str
+    def __init__(self, id: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., board: _Optional[_Union[_position_pb2.Board, _Mapping]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., ply: _Optional[int] = ..., winner: _Optional[int] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., aborted: bool = ..., abort_reason: _Optional[str] = ..., tournament_id: _Optional[str] = ..., ladder: bool = ..., struck_reason: _Optional[str] = ..., creator_key: _Optional[str] = ...) -> None: ...
 
 class Seat(_message.Message):
-    __slots__ = ("name", "kind", "level", "vacant", "out_reason")
+    __slots__ = ("name", "kind", "level", "vacant", "out_reason", "clock", "version")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     VACANT_FIELD_NUMBER: _ClassVar[int]
     OUT_REASON_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: SeatKind
     level: int
     vacant: bool
     out_reason: OutReason
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[SeatKind, str]] = ..., level: _Optional[int] = ..., vacant: bool = ..., out_reason: _Optional[_Union[OutReason, str]] = ...) -> None: ...
+    clock: Clock
+    version: str
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[SeatKind, str]] = ..., level: _Optional[int] = ..., vacant: bool = ..., out_reason: _Optional[_Union[OutReason, str]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., version: _Optional[str] = ...) -> None: ...
 
 class Clock(_message.Message):
     __slots__ = ("initial_ms", "increment_ms", "move_ms", "lag_ms")

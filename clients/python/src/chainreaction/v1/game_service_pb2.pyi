@@ -2,11 +2,21 @@ from chainreaction.v1 import event_pb2 as _event_pb2
 from chainreaction.v1 import game_pb2 as _game_pb2
 from chainreaction.v1 import position_pb2 as _position_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class GameOrder(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    GAME_ORDER_UNSPECIFIED: _ClassVar[GameOrder]
+    GAME_ORDER_CREATED: _ClassVar[GameOrder]
+    GAME_ORDER_ENDED: _ClassVar[GameOrder]
+GAME_ORDER_UNSPECIFIED: GameOrder
+GAME_ORDER_CREATED: GameOrder
+GAME_ORDER_ENDED: GameOrder
 
 class NewGameRequest(_message.Message):
     __slots__ = ("board", "players", "start", "clock", "request_id", "preset", "notation", "seats", "labels", "unlisted")
@@ -170,10 +180,14 @@ class GetGameRequest(_message.Message):
     def __init__(self, game_id: _Optional[str] = ...) -> None: ...
 
 class GetGameResponse(_message.Message):
-    __slots__ = ("game",)
+    __slots__ = ("game", "struck_reason", "creator_key")
     GAME_FIELD_NUMBER: _ClassVar[int]
+    STRUCK_REASON_FIELD_NUMBER: _ClassVar[int]
+    CREATOR_KEY_FIELD_NUMBER: _ClassVar[int]
     game: _game_pb2.Game
-    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
+    struck_reason: str
+    creator_key: str
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., struck_reason: _Optional[str] = ..., creator_key: _Optional[str] = ...) -> None: ...
 
 class ResignRequest(_message.Message):
     __slots__ = ("game_id", "token", "reason")
@@ -212,7 +226,7 @@ class JoinGameResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., player: _Optional[int] = ..., seat_token: _Optional[str] = ...) -> None: ...
 
 class ListGamesRequest(_message.Message):
-    __slots__ = ("page_size", "page_token", "status", "labels")
+    __slots__ = ("page_size", "page_token", "status", "labels", "player", "order")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -224,11 +238,15 @@ class ListGamesRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    ORDER_FIELD_NUMBER: _ClassVar[int]
     page_size: int
     page_token: str
     status: _game_pb2.GameStatus
     labels: _containers.ScalarMap[str, str]
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., status: _Optional[_Union[_game_pb2.GameStatus, str]] = ..., labels: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    player: str
+    order: GameOrder
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., status: _Optional[_Union[_game_pb2.GameStatus, str]] = ..., labels: _Optional[_Mapping[str, str]] = ..., player: _Optional[str] = ..., order: _Optional[_Union[GameOrder, str]] = ...) -> None: ...
 
 class ListGamesResponse(_message.Message):
     __slots__ = ("games", "next_page_token")
@@ -283,3 +301,41 @@ class ImportGameResponse(_message.Message):
     host_token: str
     seat_tokens: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., host_token: _Optional[str] = ..., seat_tokens: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class AbortGameRequest(_message.Message):
+    __slots__ = ("game_id", "token", "reason")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    token: str
+    reason: str
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class AbortGameResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
+
+class StreamResultsRequest(_message.Message):
+    __slots__ = ("after_sequence",)
+    AFTER_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    after_sequence: int
+    def __init__(self, after_sequence: _Optional[int] = ...) -> None: ...
+
+class StreamResultsResponse(_message.Message):
+    __slots__ = ("result", "heartbeat")
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
+    result: GameResult
+    heartbeat: Heartbeat
+    def __init__(self, result: _Optional[_Union[GameResult, _Mapping]] = ..., heartbeat: _Optional[_Union[Heartbeat, _Mapping]] = ...) -> None: ...
+
+class GameResult(_message.Message):
+    __slots__ = ("sequence", "game")
+    SEQUENCE_FIELD_NUMBER: _ClassVar[int]
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    sequence: int
+    game: _game_pb2.GameSummary
+    def __init__(self, sequence: _Optional[int] = ..., game: _Optional[_Union[_game_pb2.GameSummary, _Mapping]] = ...) -> None: ...

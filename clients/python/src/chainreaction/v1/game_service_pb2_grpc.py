@@ -71,6 +71,16 @@ class GameServiceStub(object):
                 request_serializer=chainreaction_dot_v1_dot_game__service__pb2.ImportGameRequest.SerializeToString,
                 response_deserializer=chainreaction_dot_v1_dot_game__service__pb2.ImportGameResponse.FromString,
                 )
+        self.AbortGame = channel.unary_unary(
+                '/chainreaction.v1.GameService/AbortGame',
+                request_serializer=chainreaction_dot_v1_dot_game__service__pb2.AbortGameRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_game__service__pb2.AbortGameResponse.FromString,
+                )
+        self.StreamResults = channel.unary_stream(
+                '/chainreaction.v1.GameService/StreamResults',
+                request_serializer=chainreaction_dot_v1_dot_game__service__pb2.StreamResultsRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_game__service__pb2.StreamResultsResponse.FromString,
+                )
 
 
 class GameServiceServicer(object):
@@ -155,6 +165,20 @@ class GameServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AbortGame(self, request, context):
+        """Ends a game without a winner, and keeps it. Aborting again is OK.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StreamResults(self, request, context):
+        """Sends the result of every listed game, stored ones first and then live. It does not end.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GameServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -212,6 +236,16 @@ def add_GameServiceServicer_to_server(servicer, server):
                     servicer.ImportGame,
                     request_deserializer=chainreaction_dot_v1_dot_game__service__pb2.ImportGameRequest.FromString,
                     response_serializer=chainreaction_dot_v1_dot_game__service__pb2.ImportGameResponse.SerializeToString,
+            ),
+            'AbortGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.AbortGame,
+                    request_deserializer=chainreaction_dot_v1_dot_game__service__pb2.AbortGameRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_game__service__pb2.AbortGameResponse.SerializeToString,
+            ),
+            'StreamResults': grpc.unary_stream_rpc_method_handler(
+                    servicer.StreamResults,
+                    request_deserializer=chainreaction_dot_v1_dot_game__service__pb2.StreamResultsRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_game__service__pb2.StreamResultsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -409,5 +443,39 @@ class GameService(object):
         return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.GameService/ImportGame',
             chainreaction_dot_v1_dot_game__service__pb2.ImportGameRequest.SerializeToString,
             chainreaction_dot_v1_dot_game__service__pb2.ImportGameResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def AbortGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.GameService/AbortGame',
+            chainreaction_dot_v1_dot_game__service__pb2.AbortGameRequest.SerializeToString,
+            chainreaction_dot_v1_dot_game__service__pb2.AbortGameResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def StreamResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/chainreaction.v1.GameService/StreamResults',
+            chainreaction_dot_v1_dot_game__service__pb2.StreamResultsRequest.SerializeToString,
+            chainreaction_dot_v1_dot_game__service__pb2.StreamResultsResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -31,6 +31,15 @@ class TournamentStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     TOURNAMENT_STATUS_PAUSED: _ClassVar[TournamentStatus]
     TOURNAMENT_STATUS_FINISHED: _ClassVar[TournamentStatus]
     TOURNAMENT_STATUS_CANCELLED: _ClassVar[TournamentStatus]
+
+class CorrectionKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    CORRECTION_KIND_UNSPECIFIED: _ClassVar[CorrectionKind]
+    CORRECTION_KIND_WITHDRAWAL: _ClassVar[CorrectionKind]
+    CORRECTION_KIND_DISQUALIFICATION: _ClassVar[CorrectionKind]
+    CORRECTION_KIND_REPLAY: _ClassVar[CorrectionKind]
+    CORRECTION_KIND_ABORT: _ClassVar[CorrectionKind]
+    CORRECTION_KIND_REPLACEMENT: _ClassVar[CorrectionKind]
 TOURNAMENT_FORMAT_UNSPECIFIED: TournamentFormat
 TOURNAMENT_FORMAT_ROUND_ROBIN: TournamentFormat
 TOURNAMENT_FORMAT_GAUNTLET: TournamentFormat
@@ -45,18 +54,70 @@ TOURNAMENT_STATUS_RUNNING: TournamentStatus
 TOURNAMENT_STATUS_PAUSED: TournamentStatus
 TOURNAMENT_STATUS_FINISHED: TournamentStatus
 TOURNAMENT_STATUS_CANCELLED: TournamentStatus
+CORRECTION_KIND_UNSPECIFIED: CorrectionKind
+CORRECTION_KIND_WITHDRAWAL: CorrectionKind
+CORRECTION_KIND_DISQUALIFICATION: CorrectionKind
+CORRECTION_KIND_REPLAY: CorrectionKind
+CORRECTION_KIND_ABORT: CorrectionKind
+CORRECTION_KIND_REPLACEMENT: CorrectionKind
 
 class Bot(_message.Message):
-    __slots__ = ("name", "rating", "games", "connected")
+    __slots__ = ("name", "rating", "games", "connected", "ladder", "challenges", "rest_end_time", "hidden", "banned", "creator_key")
     NAME_FIELD_NUMBER: _ClassVar[int]
     RATING_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
     CONNECTED_FIELD_NUMBER: _ClassVar[int]
+    LADDER_FIELD_NUMBER: _ClassVar[int]
+    CHALLENGES_FIELD_NUMBER: _ClassVar[int]
+    REST_END_TIME_FIELD_NUMBER: _ClassVar[int]
+    HIDDEN_FIELD_NUMBER: _ClassVar[int]
+    BANNED_FIELD_NUMBER: _ClassVar[int]
+    CREATOR_KEY_FIELD_NUMBER: _ClassVar[int]
     name: str
     rating: Rating
     games: int
     connected: bool
-    def __init__(self, name: _Optional[str] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., games: _Optional[int] = ..., connected: bool = ...) -> None: ...
+    ladder: bool
+    challenges: ChallengeTerms
+    rest_end_time: _timestamp_pb2.Timestamp
+    hidden: bool
+    banned: bool
+    creator_key: str
+    def __init__(self, name: _Optional[str] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., games: _Optional[int] = ..., connected: bool = ..., ladder: bool = ..., challenges: _Optional[_Union[ChallengeTerms, _Mapping]] = ..., rest_end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., hidden: bool = ..., banned: bool = ..., creator_key: _Optional[str] = ...) -> None: ...
+
+class ChallengeTerms(_message.Message):
+    __slots__ = ("boards", "min_move_ms", "max_move_ms", "max_games")
+    BOARDS_FIELD_NUMBER: _ClassVar[int]
+    MIN_MOVE_MS_FIELD_NUMBER: _ClassVar[int]
+    MAX_MOVE_MS_FIELD_NUMBER: _ClassVar[int]
+    MAX_GAMES_FIELD_NUMBER: _ClassVar[int]
+    boards: _containers.RepeatedScalarFieldContainer[str]
+    min_move_ms: int
+    max_move_ms: int
+    max_games: int
+    def __init__(self, boards: _Optional[_Iterable[str]] = ..., min_move_ms: _Optional[int] = ..., max_move_ms: _Optional[int] = ..., max_games: _Optional[int] = ...) -> None: ...
+
+class Ladder(_message.Message):
+    __slots__ = ("board", "clock")
+    BOARD_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_FIELD_NUMBER: _ClassVar[int]
+    board: str
+    clock: _game_pb2.Clock
+    def __init__(self, board: _Optional[str] = ..., clock: _Optional[_Union[_game_pb2.Clock, _Mapping]] = ...) -> None: ...
+
+class RatingChange(_message.Message):
+    __slots__ = ("game_id", "rating", "games", "place", "time")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    RATING_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    rating: Rating
+    games: int
+    place: int
+    time: _timestamp_pb2.Timestamp
+    def __init__(self, game_id: _Optional[str] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., games: _Optional[int] = ..., place: _Optional[int] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Rating(_message.Message):
     __slots__ = ("elo", "margin")
@@ -101,14 +162,16 @@ class TournamentSettings(_message.Message):
     def __init__(self, name: _Optional[str] = ..., format: _Optional[_Union[TournamentFormat, str]] = ..., board: _Optional[str] = ..., bots: _Optional[_Iterable[_Union[Entrant, _Mapping]]] = ..., games: _Optional[int] = ..., rounds: _Optional[int] = ..., clock: _Optional[_Union[_game_pb2.Clock, _Mapping]] = ..., openings: _Optional[_Iterable[_Union[Opening, _Mapping]]] = ..., opening_moves: _Optional[int] = ..., seed: _Optional[int] = ..., concurrency: _Optional[int] = ..., bot_concurrency: _Optional[int] = ..., absence_ms: _Optional[int] = ..., sprt: _Optional[_Union[Sprt, _Mapping]] = ..., forbid_analysis: bool = ...) -> None: ...
 
 class Entrant(_message.Message):
-    __slots__ = ("name", "level", "version")
+    __slots__ = ("name", "level", "version", "clock")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_FIELD_NUMBER: _ClassVar[int]
     name: str
     level: int
     version: str
-    def __init__(self, name: _Optional[str] = ..., level: _Optional[int] = ..., version: _Optional[str] = ...) -> None: ...
+    clock: _game_pb2.Clock
+    def __init__(self, name: _Optional[str] = ..., level: _Optional[int] = ..., version: _Optional[str] = ..., clock: _Optional[_Union[_game_pb2.Clock, _Mapping]] = ...) -> None: ...
 
 class Opening(_message.Message):
     __slots__ = ("moves",)
@@ -155,30 +218,64 @@ class TournamentProgress(_message.Message):
     def __init__(self, status: _Optional[_Union[TournamentStatus, str]] = ..., games_running: _Optional[int] = ..., games_finished: _Optional[int] = ..., games_total: _Optional[int] = ...) -> None: ...
 
 class Tournament(_message.Message):
-    __slots__ = ("id", "settings", "progress", "last_sequence", "create_time")
+    __slots__ = ("id", "settings", "progress", "last_sequence", "create_time", "corrections", "creator_key")
     ID_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     LAST_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    CORRECTIONS_FIELD_NUMBER: _ClassVar[int]
+    CREATOR_KEY_FIELD_NUMBER: _ClassVar[int]
     id: str
     settings: TournamentSettings
     progress: TournamentProgress
     last_sequence: int
     create_time: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[TournamentSettings, _Mapping]] = ..., progress: _Optional[_Union[TournamentProgress, _Mapping]] = ..., last_sequence: _Optional[int] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    corrections: _containers.RepeatedCompositeFieldContainer[Correction]
+    creator_key: str
+    def __init__(self, id: _Optional[str] = ..., settings: _Optional[_Union[TournamentSettings, _Mapping]] = ..., progress: _Optional[_Union[TournamentProgress, _Mapping]] = ..., last_sequence: _Optional[int] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., corrections: _Optional[_Iterable[_Union[Correction, _Mapping]]] = ..., creator_key: _Optional[str] = ...) -> None: ...
+
+class Correction(_message.Message):
+    __slots__ = ("number", "kind", "bot", "version", "games", "reason", "time")
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    kind: CorrectionKind
+    bot: str
+    version: str
+    games: int
+    reason: str
+    time: _timestamp_pb2.Timestamp
+    def __init__(self, number: _Optional[int] = ..., kind: _Optional[_Union[CorrectionKind, str]] = ..., bot: _Optional[str] = ..., version: _Optional[str] = ..., games: _Optional[int] = ..., reason: _Optional[str] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class GameSelection(_message.Message):
+    __slots__ = ("games", "start_time", "end_time")
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    END_TIME_FIELD_NUMBER: _ClassVar[int]
+    games: _containers.RepeatedScalarFieldContainer[str]
+    start_time: _timestamp_pb2.Timestamp
+    end_time: _timestamp_pb2.Timestamp
+    def __init__(self, games: _Optional[_Iterable[str]] = ..., start_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class TournamentSummary(_message.Message):
-    __slots__ = ("id", "name", "progress", "create_time")
+    __slots__ = ("id", "name", "progress", "create_time", "creator_key")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    CREATOR_KEY_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     progress: TournamentProgress
     create_time: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., progress: _Optional[_Union[TournamentProgress, _Mapping]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    creator_key: str
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., progress: _Optional[_Union[TournamentProgress, _Mapping]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., creator_key: _Optional[str] = ...) -> None: ...
 
 class Pairing(_message.Message):
     __slots__ = ("number", "round", "bots", "points", "games", "games_finished", "tie_break")
@@ -199,7 +296,7 @@ class Pairing(_message.Message):
     def __init__(self, number: _Optional[int] = ..., round: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., points: _Optional[_Iterable[float]] = ..., games: _Optional[int] = ..., games_finished: _Optional[int] = ..., tie_break: bool = ...) -> None: ...
 
 class TournamentGame(_message.Message):
-    __slots__ = ("number", "game_id", "round", "pairing", "bots", "places", "out_reasons", "plies", "aborted")
+    __slots__ = ("number", "game_id", "round", "pairing", "bots", "places", "out_reasons", "plies", "aborted", "versions", "start_time", "correction", "correction_reason", "replay_of", "replayed_as")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     ROUND_FIELD_NUMBER: _ClassVar[int]
@@ -209,6 +306,12 @@ class TournamentGame(_message.Message):
     OUT_REASONS_FIELD_NUMBER: _ClassVar[int]
     PLIES_FIELD_NUMBER: _ClassVar[int]
     ABORTED_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    CORRECTION_FIELD_NUMBER: _ClassVar[int]
+    CORRECTION_REASON_FIELD_NUMBER: _ClassVar[int]
+    REPLAY_OF_FIELD_NUMBER: _ClassVar[int]
+    REPLAYED_AS_FIELD_NUMBER: _ClassVar[int]
     number: int
     game_id: str
     round: int
@@ -218,10 +321,16 @@ class TournamentGame(_message.Message):
     out_reasons: _containers.RepeatedScalarFieldContainer[_game_pb2.OutReason]
     plies: int
     aborted: bool
-    def __init__(self, number: _Optional[int] = ..., game_id: _Optional[str] = ..., round: _Optional[int] = ..., pairing: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., places: _Optional[_Iterable[int]] = ..., out_reasons: _Optional[_Iterable[_Union[_game_pb2.OutReason, str]]] = ..., plies: _Optional[int] = ..., aborted: bool = ...) -> None: ...
+    versions: _containers.RepeatedScalarFieldContainer[str]
+    start_time: _timestamp_pb2.Timestamp
+    correction: int
+    correction_reason: str
+    replay_of: int
+    replayed_as: int
+    def __init__(self, number: _Optional[int] = ..., game_id: _Optional[str] = ..., round: _Optional[int] = ..., pairing: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., places: _Optional[_Iterable[int]] = ..., out_reasons: _Optional[_Iterable[_Union[_game_pb2.OutReason, str]]] = ..., plies: _Optional[int] = ..., aborted: bool = ..., versions: _Optional[_Iterable[str]] = ..., start_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., correction: _Optional[int] = ..., correction_reason: _Optional[str] = ..., replay_of: _Optional[int] = ..., replayed_as: _Optional[int] = ...) -> None: ...
 
 class Standing(_message.Message):
-    __slots__ = ("rank", "name", "games", "wins", "points", "forfeits", "byes", "buchholz", "sonneborn_berger", "rating", "points_against", "games_against")
+    __slots__ = ("rank", "name", "games", "wins", "points", "forfeits", "byes", "buchholz", "sonneborn_berger", "rating", "points_against", "games_against", "withdrawn", "disqualified")
     RANK_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
@@ -234,6 +343,8 @@ class Standing(_message.Message):
     RATING_FIELD_NUMBER: _ClassVar[int]
     POINTS_AGAINST_FIELD_NUMBER: _ClassVar[int]
     GAMES_AGAINST_FIELD_NUMBER: _ClassVar[int]
+    WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
+    DISQUALIFIED_FIELD_NUMBER: _ClassVar[int]
     rank: int
     name: str
     games: int
@@ -246,10 +357,12 @@ class Standing(_message.Message):
     rating: Rating
     points_against: _containers.RepeatedScalarFieldContainer[float]
     games_against: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, rank: _Optional[int] = ..., name: _Optional[str] = ..., games: _Optional[int] = ..., wins: _Optional[int] = ..., points: _Optional[float] = ..., forfeits: _Optional[int] = ..., byes: _Optional[int] = ..., buchholz: _Optional[float] = ..., sonneborn_berger: _Optional[float] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., points_against: _Optional[_Iterable[float]] = ..., games_against: _Optional[_Iterable[int]] = ...) -> None: ...
+    withdrawn: bool
+    disqualified: bool
+    def __init__(self, rank: _Optional[int] = ..., name: _Optional[str] = ..., games: _Optional[int] = ..., wins: _Optional[int] = ..., points: _Optional[float] = ..., forfeits: _Optional[int] = ..., byes: _Optional[int] = ..., buchholz: _Optional[float] = ..., sonneborn_berger: _Optional[float] = ..., rating: _Optional[_Union[Rating, _Mapping]] = ..., points_against: _Optional[_Iterable[float]] = ..., games_against: _Optional[_Iterable[int]] = ..., withdrawn: bool = ..., disqualified: bool = ...) -> None: ...
 
 class TournamentEvent(_message.Message):
-    __slots__ = ("sequence", "status_changed", "round_paired", "game_started", "game_finished", "sprt_concluded", "game_aborted", "progress", "time")
+    __slots__ = ("sequence", "status_changed", "round_paired", "game_started", "game_finished", "sprt_concluded", "game_aborted", "corrected", "concurrency_changed", "progress", "time")
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     STATUS_CHANGED_FIELD_NUMBER: _ClassVar[int]
     ROUND_PAIRED_FIELD_NUMBER: _ClassVar[int]
@@ -257,6 +370,8 @@ class TournamentEvent(_message.Message):
     GAME_FINISHED_FIELD_NUMBER: _ClassVar[int]
     SPRT_CONCLUDED_FIELD_NUMBER: _ClassVar[int]
     GAME_ABORTED_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
+    CONCURRENCY_CHANGED_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     sequence: int
@@ -266,9 +381,11 @@ class TournamentEvent(_message.Message):
     game_finished: TournamentGame
     sprt_concluded: SprtVerdict
     game_aborted: TournamentGame
+    corrected: Correction
+    concurrency_changed: ConcurrencyChanged
     progress: TournamentProgress
     time: _timestamp_pb2.Timestamp
-    def __init__(self, sequence: _Optional[int] = ..., status_changed: _Optional[_Union[TournamentStatus, str]] = ..., round_paired: _Optional[_Union[RoundPaired, _Mapping]] = ..., game_started: _Optional[_Union[TournamentGame, _Mapping]] = ..., game_finished: _Optional[_Union[TournamentGame, _Mapping]] = ..., sprt_concluded: _Optional[_Union[SprtVerdict, str]] = ..., game_aborted: _Optional[_Union[TournamentGame, _Mapping]] = ..., progress: _Optional[_Union[TournamentProgress, _Mapping]] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, sequence: _Optional[int] = ..., status_changed: _Optional[_Union[TournamentStatus, str]] = ..., round_paired: _Optional[_Union[RoundPaired, _Mapping]] = ..., game_started: _Optional[_Union[TournamentGame, _Mapping]] = ..., game_finished: _Optional[_Union[TournamentGame, _Mapping]] = ..., sprt_concluded: _Optional[_Union[SprtVerdict, str]] = ..., game_aborted: _Optional[_Union[TournamentGame, _Mapping]] = ..., corrected: _Optional[_Union[Correction, _Mapping]] = ..., concurrency_changed: _Optional[_Union[ConcurrencyChanged, _Mapping]] = ..., progress: _Optional[_Union[TournamentProgress, _Mapping]] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class RoundPaired(_message.Message):
     __slots__ = ("round", "pairings", "byes")
@@ -279,3 +396,11 @@ class RoundPaired(_message.Message):
     pairings: int
     byes: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, round: _Optional[int] = ..., pairings: _Optional[int] = ..., byes: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ConcurrencyChanged(_message.Message):
+    __slots__ = ("concurrency", "bot_concurrency")
+    CONCURRENCY_FIELD_NUMBER: _ClassVar[int]
+    BOT_CONCURRENCY_FIELD_NUMBER: _ClassVar[int]
+    concurrency: int
+    bot_concurrency: int
+    def __init__(self, concurrency: _Optional[int] = ..., bot_concurrency: _Optional[int] = ...) -> None: ...

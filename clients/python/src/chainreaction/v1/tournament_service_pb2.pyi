@@ -37,12 +37,14 @@ class GetBotResponse(_message.Message):
     def __init__(self, bot: _Optional[_Union[_tournament_pb2.Bot, _Mapping]] = ...) -> None: ...
 
 class ListBotsRequest(_message.Message):
-    __slots__ = ("page_size", "page_token")
+    __slots__ = ("page_size", "page_token", "show_hidden")
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SHOW_HIDDEN_FIELD_NUMBER: _ClassVar[int]
     page_size: int
     page_token: str
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    show_hidden: bool
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., show_hidden: bool = ...) -> None: ...
 
 class ListBotsResponse(_message.Message):
     __slots__ = ("bots", "next_page_token")
@@ -53,10 +55,14 @@ class ListBotsResponse(_message.Message):
     def __init__(self, bots: _Optional[_Iterable[_Union[_tournament_pb2.Bot, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class StreamTurnsRequest(_message.Message):
-    __slots__ = ("token",)
+    __slots__ = ("token", "ladder", "challenges")
     TOKEN_FIELD_NUMBER: _ClassVar[int]
+    LADDER_FIELD_NUMBER: _ClassVar[int]
+    CHALLENGES_FIELD_NUMBER: _ClassVar[int]
     token: str
-    def __init__(self, token: _Optional[str] = ...) -> None: ...
+    ladder: bool
+    challenges: _tournament_pb2.ChallengeTerms
+    def __init__(self, token: _Optional[str] = ..., ladder: bool = ..., challenges: _Optional[_Union[_tournament_pb2.ChallengeTerms, _Mapping]] = ...) -> None: ...
 
 class StreamTurnsResponse(_message.Message):
     __slots__ = ("connected", "turn", "game_over", "heartbeat")
@@ -71,12 +77,14 @@ class StreamTurnsResponse(_message.Message):
     def __init__(self, connected: _Optional[_Union[BotConnected, _Mapping]] = ..., turn: _Optional[_Union[BotGame, _Mapping]] = ..., game_over: _Optional[_Union[BotGame, _Mapping]] = ..., heartbeat: _Optional[_Union[_game_service_pb2.Heartbeat, _Mapping]] = ...) -> None: ...
 
 class BotConnected(_message.Message):
-    __slots__ = ("name", "game_ids")
+    __slots__ = ("name", "game_ids", "ladder")
     NAME_FIELD_NUMBER: _ClassVar[int]
     GAME_IDS_FIELD_NUMBER: _ClassVar[int]
+    LADDER_FIELD_NUMBER: _ClassVar[int]
     name: str
     game_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., game_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    ladder: _tournament_pb2.Ladder
+    def __init__(self, name: _Optional[str] = ..., game_ids: _Optional[_Iterable[str]] = ..., ladder: _Optional[_Union[_tournament_pb2.Ladder, _Mapping]] = ...) -> None: ...
 
 class BotGame(_message.Message):
     __slots__ = ("game", "player")
@@ -145,12 +153,16 @@ class ResumeTournamentResponse(_message.Message):
     def __init__(self, tournament: _Optional[_Union[_tournament_pb2.Tournament, _Mapping]] = ...) -> None: ...
 
 class CancelTournamentRequest(_message.Message):
-    __slots__ = ("tournament_id", "token")
+    __slots__ = ("tournament_id", "token", "abort_running_games", "reason")
     TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
+    ABORT_RUNNING_GAMES_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
     tournament_id: str
     token: str
-    def __init__(self, tournament_id: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+    abort_running_games: bool
+    reason: str
+    def __init__(self, tournament_id: _Optional[str] = ..., token: _Optional[str] = ..., abort_running_games: bool = ..., reason: _Optional[str] = ...) -> None: ...
 
 class CancelTournamentResponse(_message.Message):
     __slots__ = ("tournament",)
@@ -255,3 +267,144 @@ class StreamTournamentResponse(_message.Message):
     event: _tournament_pb2.TournamentEvent
     heartbeat: _game_service_pb2.Heartbeat
     def __init__(self, event: _Optional[_Union[_tournament_pb2.TournamentEvent, _Mapping]] = ..., heartbeat: _Optional[_Union[_game_service_pb2.Heartbeat, _Mapping]] = ...) -> None: ...
+
+class WithdrawBotRequest(_message.Message):
+    __slots__ = ("tournament_id", "token", "bot", "disqualify", "reason")
+    TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    DISQUALIFY_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    tournament_id: str
+    token: str
+    bot: str
+    disqualify: bool
+    reason: str
+    def __init__(self, tournament_id: _Optional[str] = ..., token: _Optional[str] = ..., bot: _Optional[str] = ..., disqualify: bool = ..., reason: _Optional[str] = ...) -> None: ...
+
+class WithdrawBotResponse(_message.Message):
+    __slots__ = ("tournament",)
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
+    tournament: _tournament_pb2.Tournament
+    def __init__(self, tournament: _Optional[_Union[_tournament_pb2.Tournament, _Mapping]] = ...) -> None: ...
+
+class ReplayGamesRequest(_message.Message):
+    __slots__ = ("tournament_id", "token", "selection", "reason", "reopen_paused")
+    TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SELECTION_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    REOPEN_PAUSED_FIELD_NUMBER: _ClassVar[int]
+    tournament_id: str
+    token: str
+    selection: _tournament_pb2.GameSelection
+    reason: str
+    reopen_paused: bool
+    def __init__(self, tournament_id: _Optional[str] = ..., token: _Optional[str] = ..., selection: _Optional[_Union[_tournament_pb2.GameSelection, _Mapping]] = ..., reason: _Optional[str] = ..., reopen_paused: bool = ...) -> None: ...
+
+class ReplayGamesResponse(_message.Message):
+    __slots__ = ("tournament",)
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
+    tournament: _tournament_pb2.Tournament
+    def __init__(self, tournament: _Optional[_Union[_tournament_pb2.Tournament, _Mapping]] = ...) -> None: ...
+
+class AbortGamesRequest(_message.Message):
+    __slots__ = ("tournament_id", "token", "selection", "reason", "reopen_paused")
+    TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SELECTION_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    REOPEN_PAUSED_FIELD_NUMBER: _ClassVar[int]
+    tournament_id: str
+    token: str
+    selection: _tournament_pb2.GameSelection
+    reason: str
+    reopen_paused: bool
+    def __init__(self, tournament_id: _Optional[str] = ..., token: _Optional[str] = ..., selection: _Optional[_Union[_tournament_pb2.GameSelection, _Mapping]] = ..., reason: _Optional[str] = ..., reopen_paused: bool = ...) -> None: ...
+
+class AbortGamesResponse(_message.Message):
+    __slots__ = ("tournament",)
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
+    tournament: _tournament_pb2.Tournament
+    def __init__(self, tournament: _Optional[_Union[_tournament_pb2.Tournament, _Mapping]] = ...) -> None: ...
+
+class UpdateTournamentRequest(_message.Message):
+    __slots__ = ("tournament_id", "token", "concurrency", "bot_concurrency", "versions", "reason")
+    class VersionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    TOURNAMENT_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CONCURRENCY_FIELD_NUMBER: _ClassVar[int]
+    BOT_CONCURRENCY_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    tournament_id: str
+    token: str
+    concurrency: int
+    bot_concurrency: int
+    versions: _containers.ScalarMap[str, str]
+    reason: str
+    def __init__(self, tournament_id: _Optional[str] = ..., token: _Optional[str] = ..., concurrency: _Optional[int] = ..., bot_concurrency: _Optional[int] = ..., versions: _Optional[_Mapping[str, str]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class UpdateTournamentResponse(_message.Message):
+    __slots__ = ("tournament",)
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
+    tournament: _tournament_pb2.Tournament
+    def __init__(self, tournament: _Optional[_Union[_tournament_pb2.Tournament, _Mapping]] = ...) -> None: ...
+
+class ResetBotTokenRequest(_message.Message):
+    __slots__ = ("name", "request_id")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    request_id: str
+    def __init__(self, name: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class ResetBotTokenResponse(_message.Message):
+    __slots__ = ("bot", "token")
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    bot: _tournament_pb2.Bot
+    token: str
+    def __init__(self, bot: _Optional[_Union[_tournament_pb2.Bot, _Mapping]] = ..., token: _Optional[str] = ...) -> None: ...
+
+class UpdateBotRequest(_message.Message):
+    __slots__ = ("name", "new_name", "hidden", "banned")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NEW_NAME_FIELD_NUMBER: _ClassVar[int]
+    HIDDEN_FIELD_NUMBER: _ClassVar[int]
+    BANNED_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    new_name: str
+    hidden: bool
+    banned: bool
+    def __init__(self, name: _Optional[str] = ..., new_name: _Optional[str] = ..., hidden: bool = ..., banned: bool = ...) -> None: ...
+
+class UpdateBotResponse(_message.Message):
+    __slots__ = ("bot",)
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    bot: _tournament_pb2.Bot
+    def __init__(self, bot: _Optional[_Union[_tournament_pb2.Bot, _Mapping]] = ...) -> None: ...
+
+class ListRatingHistoryRequest(_message.Message):
+    __slots__ = ("name", "page_size", "page_token")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    page_size: int
+    page_token: str
+    def __init__(self, name: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListRatingHistoryResponse(_message.Message):
+    __slots__ = ("changes", "next_page_token")
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    changes: _containers.RepeatedCompositeFieldContainer[_tournament_pb2.RatingChange]
+    next_page_token: str
+    def __init__(self, changes: _Optional[_Iterable[_Union[_tournament_pb2.RatingChange, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...

@@ -91,6 +91,41 @@ class TournamentServiceStub(object):
                 request_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.StreamTournamentRequest.SerializeToString,
                 response_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.StreamTournamentResponse.FromString,
                 )
+        self.WithdrawBot = channel.unary_unary(
+                '/chainreaction.v1.TournamentService/WithdrawBot',
+                request_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.WithdrawBotRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.WithdrawBotResponse.FromString,
+                )
+        self.ReplayGames = channel.unary_unary(
+                '/chainreaction.v1.TournamentService/ReplayGames',
+                request_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.ReplayGamesRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.ReplayGamesResponse.FromString,
+                )
+        self.AbortGames = channel.unary_unary(
+                '/chainreaction.v1.TournamentService/AbortGames',
+                request_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.AbortGamesRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.AbortGamesResponse.FromString,
+                )
+        self.UpdateTournament = channel.unary_unary(
+                '/chainreaction.v1.TournamentService/UpdateTournament',
+                request_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.UpdateTournamentRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.UpdateTournamentResponse.FromString,
+                )
+        self.ResetBotToken = channel.unary_unary(
+                '/chainreaction.v1.TournamentService/ResetBotToken',
+                request_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.ResetBotTokenRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.ResetBotTokenResponse.FromString,
+                )
+        self.UpdateBot = channel.unary_unary(
+                '/chainreaction.v1.TournamentService/UpdateBot',
+                request_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.UpdateBotRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.UpdateBotResponse.FromString,
+                )
+        self.ListRatingHistory = channel.unary_unary(
+                '/chainreaction.v1.TournamentService/ListRatingHistory',
+                request_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.ListRatingHistoryRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.ListRatingHistoryResponse.FromString,
+                )
 
 
 class TournamentServiceServicer(object):
@@ -120,7 +155,7 @@ class TournamentServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def StreamTurns(self, request, context):
-        """Lists a bot's running games, and then tells it each turn that it has in any tournament. It does not end.
+        """Lists a bot's running games, and then tells it each turn that it has in any of its games. It does not end.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -204,6 +239,55 @@ class TournamentServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WithdrawBot(self, request, context):
+        """Takes a bot out of a tournament, which goes on. Its running and unplayed games count for nobody. Safe to repeat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplayGames(self, request, context):
+        """Has games played again, with the same seats and openings. The old ones stay readable, and count for nobody.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AbortGames(self, request, context):
+        """Makes running or finished games count for nobody. They stay readable. Safe to repeat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateTournament(self, request, context):
+        """Changes how many games run at once, or records that bots have been replaced. Safe to repeat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResetBotToken(self, request, context):
+        """Gives a bot a new token, and ends the streams of the old one. For an admin, or the API key that registered the bot.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateBot(self, request, context):
+        """Renames, hides or bans a bot, or undoes that. For an admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRatingHistory(self, request, context):
+        """Lists a bot's rating after each of its rated games, newest first, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TournamentServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -281,6 +365,41 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     servicer.StreamTournament,
                     request_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.StreamTournamentRequest.FromString,
                     response_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.StreamTournamentResponse.SerializeToString,
+            ),
+            'WithdrawBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawBot,
+                    request_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.WithdrawBotRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.WithdrawBotResponse.SerializeToString,
+            ),
+            'ReplayGames': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplayGames,
+                    request_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.ReplayGamesRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.ReplayGamesResponse.SerializeToString,
+            ),
+            'AbortGames': grpc.unary_unary_rpc_method_handler(
+                    servicer.AbortGames,
+                    request_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.AbortGamesRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.AbortGamesResponse.SerializeToString,
+            ),
+            'UpdateTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateTournament,
+                    request_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.UpdateTournamentRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.UpdateTournamentResponse.SerializeToString,
+            ),
+            'ResetBotToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResetBotToken,
+                    request_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.ResetBotTokenRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.ResetBotTokenResponse.SerializeToString,
+            ),
+            'UpdateBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateBot,
+                    request_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.UpdateBotRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.UpdateBotResponse.SerializeToString,
+            ),
+            'ListRatingHistory': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRatingHistory,
+                    request_deserializer=chainreaction_dot_v1_dot_tournament__service__pb2.ListRatingHistoryRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_tournament__service__pb2.ListRatingHistoryResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -546,5 +665,124 @@ class TournamentService(object):
         return grpc.experimental.unary_stream(request, target, '/chainreaction.v1.TournamentService/StreamTournament',
             chainreaction_dot_v1_dot_tournament__service__pb2.StreamTournamentRequest.SerializeToString,
             chainreaction_dot_v1_dot_tournament__service__pb2.StreamTournamentResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def WithdrawBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.TournamentService/WithdrawBot',
+            chainreaction_dot_v1_dot_tournament__service__pb2.WithdrawBotRequest.SerializeToString,
+            chainreaction_dot_v1_dot_tournament__service__pb2.WithdrawBotResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ReplayGames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.TournamentService/ReplayGames',
+            chainreaction_dot_v1_dot_tournament__service__pb2.ReplayGamesRequest.SerializeToString,
+            chainreaction_dot_v1_dot_tournament__service__pb2.ReplayGamesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def AbortGames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.TournamentService/AbortGames',
+            chainreaction_dot_v1_dot_tournament__service__pb2.AbortGamesRequest.SerializeToString,
+            chainreaction_dot_v1_dot_tournament__service__pb2.AbortGamesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def UpdateTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.TournamentService/UpdateTournament',
+            chainreaction_dot_v1_dot_tournament__service__pb2.UpdateTournamentRequest.SerializeToString,
+            chainreaction_dot_v1_dot_tournament__service__pb2.UpdateTournamentResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ResetBotToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.TournamentService/ResetBotToken',
+            chainreaction_dot_v1_dot_tournament__service__pb2.ResetBotTokenRequest.SerializeToString,
+            chainreaction_dot_v1_dot_tournament__service__pb2.ResetBotTokenResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def UpdateBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.TournamentService/UpdateBot',
+            chainreaction_dot_v1_dot_tournament__service__pb2.UpdateBotRequest.SerializeToString,
+            chainreaction_dot_v1_dot_tournament__service__pb2.UpdateBotResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ListRatingHistory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.TournamentService/ListRatingHistory',
+            chainreaction_dot_v1_dot_tournament__service__pb2.ListRatingHistoryRequest.SerializeToString,
+            chainreaction_dot_v1_dot_tournament__service__pb2.ListRatingHistoryResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
