@@ -15,7 +15,12 @@ async function callOff(live: LiveGame): Promise<void> {
 
 function playAgain(game: Game, signal: AbortSignal): Promise<void> {
   // Somebody else may accept the new invitation, so an open seat drops its name.
-  const seats = game.seats.map(({ name, kind, level }) => ({ name: kind === SeatKind.OPEN ? "" : name, kind, level }));
+  const seats = game.seats.map(({ name, kind, level, clock }) => ({
+    name: kind === SeatKind.OPEN ? "" : name,
+    kind,
+    level,
+    clock,
+  }));
   return startGame({ board: game.position?.board, seats, clock: game.clock, unlisted: game.unlisted }, signal);
 }
 
@@ -26,6 +31,7 @@ export function Actions({ live, onHint }: { live: LiveGame; onHint: (() => void)
   const action = useAction();
   const [resigning, setResigning] = useState<number>();
   const isHost = Boolean(live.seats.hostToken);
+  const isOver = position.winner > 0 || game.aborted;
   // In a hot-seat game, it is the player to move who resigns.
   const resigner = [position.toMove, ...game.seats.map((_, index) => index + 1)].find(
     (player) => live.holds(player) && !position.out.includes(player),
@@ -39,7 +45,7 @@ export function Actions({ live, onHint }: { live: LiveGame; onHint: (() => void)
             Call off this game
           </button>
         )}
-        {game.status !== GameStatus.WAITING && !position.winner && resigner && (
+        {game.status !== GameStatus.WAITING && !isOver && resigner && (
           <>
             <button type="button" aria-disabled={!onHint} aria-keyshortcuts="H" onClick={onHint}>
               Hint
@@ -49,12 +55,12 @@ export function Actions({ live, onHint }: { live: LiveGame; onHint: (() => void)
             </button>
           </>
         )}
-        {position.winner > 0 && (
+        {(position.winner > 0 || (game.aborted && Boolean(game.ply))) && (
           <a class="button primary" href={links.review(game.id)}>
             Review the game
           </a>
         )}
-        {position.winner > 0 && isHost && (
+        {isOver && isHost && (
           <button type="button" onClick={() => action.run((signal) => playAgain(game, signal))}>
             Play again
           </button>

@@ -1,18 +1,28 @@
 import type { Game } from "@proto/game";
 import { links } from "../routes";
+import { Reason } from "../ui/reason";
 import { boardName } from "../words";
 
-export function Facts({ game }: { game: Game }) {
+export function Facts({ game, struckReason }: { game: Game; struckReason: string | undefined }) {
   return (
-    <p class="muted">
-      Board: {boardName(game.position?.board)}
-      {game.unlisted && " · unlisted"}
-      {game.tournamentId && (
-        <>
-          {" · "}
-          <a href={links.tournament(game.tournamentId)}>Tournament standings</a>
-        </>
+    <>
+      {struckReason !== undefined && !game.aborted && (
+        <p>
+          This result was struck, and counts for nobody
+          <Reason text={struckReason} />
+        </p>
       )}
-    </p>
+      <p class="muted">
+        Board: {boardName(game.position?.board)}
+        {game.unlisted && " · unlisted"}
+        {game.ladder && " · ladder game"}
+        {game.tournamentId && !game.ladder && (
+          <>
+            {" · "}
+            <a href={links.tournament(game.tournamentId)}>Tournament standings</a>
+          </>
+        )}
+      </p>
+    </>
   );
 }

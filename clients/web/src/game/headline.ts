@@ -4,6 +4,7 @@ import { counted, namesOf } from "../words";
 
 /** How a game stands, for somebody who holds `tokens`. "You" needs exactly one seat: a hot-seat game uses names. */
 export function headline(game: Game, position: Position, tokens: readonly string[]): string {
+  if (game.aborted) return "Game aborted";
   if (game.status === GameStatus.WAITING) {
     return `Waiting for ${counted(game.seats.filter((seat) => seat.vacant).length, "player")}`;
   }

@@ -9,7 +9,7 @@ const LOOPBACK = /^(localhost|127\..*|\[::1\])$/;
 export function Invitations({ game, joinCodes }: { game: Game; joinCodes: readonly string[] }) {
   const names = namesOf(game.seats);
   const open = joinCodes.flatMap((code, index) => (code && game.seats[index]?.vacant ? [{ code, index }] : []));
-  if (open.length === 0) return null;
+  if (open.length === 0 || game.aborted) return null;
   return (
     <section class="card invitations">
       <h2>Send an invitation</h2>

@@ -9,8 +9,9 @@ import { links } from "../routes";
 import { load, save } from "../storage";
 import { Player } from "../ui/player";
 import { Problem } from "../ui/problem";
+import { Reason } from "../ui/reason";
 import { useAction, useLoad, useTitle } from "../ui/tasks";
-import { boardName, namesOf, timeControl } from "../words";
+import { boardName, namesOf, timeControls } from "../words";
 import { keepSeats, seatsIn } from "./seats";
 
 const MAX_KEPT_JOINS = 50;
@@ -83,7 +84,15 @@ export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefi
           <span class="muted">{boardName(game.position?.board)}</span>
         </p>
       )}
-      {game?.clock && <p>The clocks start once every seat is taken: {timeControl(game.clock)}.</p>}
+      {game?.aborted && (
+        <p>
+          This game was aborted
+          <Reason text={game.abortReason} />
+        </p>
+      )}
+      {game?.clock && !game.aborted && (
+        <p>The clocks start once every seat is taken: {timeControls(game.clock, game.seats)}.</p>
+      )}
       <label class="field">
         Your name
         <input

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type { Event } from "@proto/event";
 import type { Game } from "@proto/game";
+import type { GetGameResponse } from "@proto/game_service";
 import { games } from "../api/clients";
 import { reasonOf } from "../api/errors";
 import { follow } from "../api/follow";
@@ -18,9 +19,13 @@ const MAX_REPLAYED_EVENTS = 4;
 const MAX_COMMENTARY = 6;
 
 /** A game as it was read, with when, by `performance.now()`: its clocks run on from then. */
-export type Reading = { game: Game; at: number };
+export type Reading = { game: Game; struckReason: string | undefined; at: number };
 
-const readNow = (game: Game | undefined): Reading => ({ game: present(game), at: performance.now() });
+const readNow = ({ game, struckReason }: GetGameResponse): Reading => ({
+  game: present(game),
+  struckReason,
+  at: performance.now(),
+});
 const frameOf = (game: Game) => ({ position: present(game.position), ply: game.ply ?? 0 });
 
 /** Keeps up with a game. The stage trails `reading` by whatever is still being animated. */
@@ -33,7 +38,7 @@ export class LiveGame {
   private deleting = false;
 
   static async open(gameId: string, signal: AbortSignal): Promise<LiveGame> {
-    const reading = readNow((await call(games.getGame, { gameId }, { signal })).game);
+    const reading = readNow(await call(games.getGame, { gameId }, { signal }));
     const layout = await layoutOf(present(reading.game.position), { signal });
     return new LiveGame(reading, new Stage(layout, frameOf(reading.game)), seatsIn(gameId), signal);
   }
@@ -89,8 +94,8 @@ export class LiveGame {
 
   /** Events have neither the legal moves nor the time that is left now. */
   private async read(): Promise<void> {
-    const { game } = await call(games.getGame, { gameId: this.seats.gameId }, { signal: this.stop });
-    if (present(game).lastSequence >= this.reading.value.game.lastSequence) this.reading.value = readNow(game);
+    const reading = readNow(await call(games.getGame, { gameId: this.seats.gameId }, { signal: this.stop }));
+    if (reading.game.lastSequence >= this.reading.value.game.lastSequence) this.reading.value = reading;
   }
 
   private readonly reread = coalesced(() => this.read(), this.fail);
@@ -99,7 +104,7 @@ export class LiveGame {
     const { gameId } = this.seats;
     return follow(
       {
-        catchUp: async (options) => this.catchUp(readNow((await games.getGame({ gameId }, options)).game)),
+        catchUp: async (options) => this.catchUp(readNow(await games.getGame({ gameId }, options))),
         open: (options) =>
           games.streamEvents({ gameId, afterSequence: this.beforeLastMove(), waveEffects: true }, options),
         receive: ({ item }) => item.case === "event" && this.receive(item.value),
@@ -110,8 +115,9 @@ export class LiveGame {
 
   /** Only its event says where the last move was played. Departures and the game's end may have followed it. */
   private beforeLastMove(): number {
-    const { out, winner } = present(this.reading.value.game.position);
-    return Math.max(0, this.staged - 1 - out.length - (winner ? 1 : 0));
+    const { position, aborted } = this.reading.value.game;
+    const { out, winner } = present(position);
+    return Math.max(0, this.staged - 1 - out.length - (winner || aborted ? 1 : 0));
   }
 
   private catchUp(reading: Reading): void {
@@ -147,6 +153,8 @@ function narrate(kind: Event["kind"], names: string[]): string | undefined {
       return `${names[kind.value.player - 1]} ${departure(kind.value.reason)}.`;
     case "seatTaken":
       return `${kind.value.name || names[kind.value.player - 1]} joined.`;
+    case "gameEnded":
+      return kind.value.aborted ? "The game was aborted." : undefined;
     default:
       return undefined;
   }

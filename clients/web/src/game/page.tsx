@@ -10,6 +10,7 @@ import { absolute, links } from "../routes";
 import { CopyField } from "../ui/copy-field";
 import { Orb } from "../ui/player";
 import { Placeholder, Toast } from "../ui/problem";
+import { Reason } from "../ui/reason";
 import { useShortcuts } from "../ui/shortcuts";
 import { useAction, useLoad, useTitle } from "../ui/tasks";
 import { cellName, counted, departure, namesOf, percent } from "../words";
@@ -63,6 +64,14 @@ function Table({ live }: { live: LiveGame }) {
   const detail = () => {
     const lastOut = position.out.at(-1);
     if (burst) return `Wave ${burst.number.toLocaleString("en")} of ${burst.of.toLocaleString("en")}`;
+    if (game.aborted) {
+      return (
+        <>
+          No winner after {counted(game.ply ?? 0, "move")}
+          <Reason text={game.abortReason} />
+        </>
+      );
+    }
     if (position.winner && lastOut) {
       return `${names[lastOut - 1]} ${departure(game.seats[lastOut - 1]?.outReason)} after ${counted(frame.ply, "move")}`;
     }
@@ -75,9 +84,12 @@ function Table({ live }: { live: LiveGame }) {
 
   const featured = position.winner || position.toMove;
   return (
-    <div class={`table p${featured} ${position.winner ? "over" : ""}`} style={stage.layout.proportions}>
+    <div
+      class={`table p${featured} ${position.winner ? "over" : ""} ${game.aborted ? "aborted" : ""}`}
+      style={stage.layout.proportions}
+    >
       <header class="banner">
-        <Orb player={featured} />
+        {!game.aborted && <Orb player={featured} />}
         <div>
           <h1 aria-live={seated && !burst ? "polite" : "off"}>
             {burst && burst.of > 1 ? "Chain reaction!" : headline(game, position, seats.tokens)}
@@ -101,10 +113,10 @@ function Table({ live }: { live: LiveGame }) {
         <div class="card">
           <SpeedControl stage={stage} />
           <CopyField label="Link to watch" text={absolute(links.game(game.id))} />
-          <Facts game={game} />
+          <Facts game={game} struckReason={reading.struckReason} />
         </div>
       </div>
-      {!position.winner && <Toast error={moving.error ?? hinting.error} />}
+      {!position.winner && !game.aborted && <Toast error={moving.error ?? hinting.error} />}
       <div role="log" class="unseen">
         {live.commentary.value.map(({ sequence, text }) => (
           <p key={sequence}>{text}</p>

@@ -32,7 +32,7 @@ export function Roster({ seats, position, reading, isHere }: Props) {
   for (const [index, owner] of position.owners.entries()) {
     if (owner > 0) orbs[owner - 1] = (orbs[owner - 1] ?? 0) + (position.orbs[index] ?? 0);
   }
-  const started = !seats.some((seat) => seat.vacant);
+  const inPlay = !seats.some((seat) => seat.vacant) && !reading?.game.aborted;
   return (
     <div class="roster">
       <ol aria-label="Players" class={seats.length > MAX_ROOMY_PLAYERS ? "crowded" : ""}>
@@ -40,7 +40,7 @@ export function Roster({ seats, position, reading, isHere }: Props) {
           const player = index + 1;
           const state = position.out.includes(player) ? "out" : position.winner === player ? "won" : "";
           return (
-            <li key={player} class={`p${player} ${state}`} aria-current={started && position.toMove === player}>
+            <li key={player} class={`p${player} ${state}`} aria-current={inPlay && position.toMove === player}>
               <Orb player={player} />
               <span class="who">
                 <bdi title={names[index]}>{names[index]}</bdi>

@@ -6,21 +6,36 @@ import { ago, boardName, counted, namesOf } from "../words";
 const MAX_NAMED_PLAYERS = 3;
 
 type Props = {
-  game: Pick<GameSummary, "id" | "status" | "board" | "seats" | "ply" | "winner" | "createTime">;
+  game: Pick<
+    GameSummary,
+    | "id"
+    | "status"
+    | "board"
+    | "seats"
+    | "ply"
+    | "winner"
+    | "createTime"
+    | "aborted"
+    | "abortReason"
+    | "ladder"
+    | "struckReason"
+  >;
   yourTurn?: boolean;
 };
 
 export function GameRow({ game, yourTurn }: Props) {
   const names = namesOf(game.seats);
-  const finished = game.status === GameStatus.FINISHED;
   const state = () => {
-    if (finished) return `${names[game.winner - 1]} won`;
+    if (game.aborted) return "Aborted";
+    if (game.struckReason !== undefined) return "Struck";
+    if (game.winner) return `${names[game.winner - 1]} won`;
     if (game.status === GameStatus.WAITING) return "Waiting";
     return yourTurn ? "Your turn" : "Live";
   };
+  const reason = game.abortReason || game.struckReason;
   return (
     <li>
-      <a href={finished ? links.review(game.id) : links.game(game.id)}>
+      <a href={game.winner ? links.review(game.id) : links.game(game.id)}>
         <span class="lineup">
           {names.slice(0, MAX_NAMED_PLAYERS).map((name, index) => (
             <Player key={name} player={index + 1} name={name} />
@@ -30,6 +45,13 @@ export function GameRow({ game, yourTurn }: Props) {
         <span class={`tag ${game.status === GameStatus.RUNNING ? "live" : ""}`}>{state()}</span>
         <small>
           {boardName(game.board)} · {counted(game.ply ?? 0, "move")} · {ago(game.createTime)}
+          {game.ladder && " · ladder"}
+          {reason && (
+            <>
+              {" · "}
+              <bdi class="reason">{reason}</bdi>
+            </>
+          )}
         </small>
       </a>
     </li>

@@ -5,6 +5,7 @@ import { Facts } from "../game/facts";
 import { Roster } from "../game/roster";
 import { Orb } from "../ui/player";
 import { Placeholder, Problem } from "../ui/problem";
+import { Reason } from "../ui/reason";
 import { useLoad, useTitle } from "../ui/tasks";
 import { cellName, counted, departure, namesOf, percent } from "../words";
 import { Graph } from "./graph";
@@ -97,7 +98,13 @@ function Review({ replay }: { replay: Replay }) {
         <Roster seats={game.seats} position={frame.position} />
         <div class="card">
           <SpeedControl stage={stage} />
-          <Facts game={game} />
+          {game.aborted && (
+            <p>
+              This game was aborted
+              <Reason text={game.abortReason} />
+            </p>
+          )}
+          <Facts game={game} struckReason={replay.struckReason} />
         </div>
       </div>
     </div>

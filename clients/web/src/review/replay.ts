@@ -49,7 +49,8 @@ export class Replay {
   private nearby = new Map<number, Event>();
 
   static async open(gameId: string, signal: AbortSignal): Promise<Replay> {
-    const game = present((await call(games.getGame, { gameId }, { signal })).game);
+    const answer = await call(games.getGame, { gameId }, { signal });
+    const game = present(answer.game);
     const position = present(game.position);
     const layout = await layoutOf(position, { signal });
     const steps: Step[] = [];
@@ -64,11 +65,12 @@ export class Replay {
       }
     };
     await readEvents({ gameId, afterSequence: 0, omitPositions: true }, game.lastSequence, note, signal);
-    return new Replay(game, steps, new Stage(layout, { position, ply: game.ply ?? 0 }), signal);
+    return new Replay(game, answer.struckReason, steps, new Stage(layout, { position, ply: game.ply ?? 0 }), signal);
   }
 
   private constructor(
     readonly game: Game,
+    readonly struckReason: string | undefined,
     readonly steps: readonly Step[],
     readonly stage: Stage,
     private readonly stop: AbortSignal,

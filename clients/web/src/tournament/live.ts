@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { GameStatus, type GameSummary } from "@proto/game";
-import type { GetStandingsResponse } from "@proto/tournament_service";
+import type { TournamentEvent } from "@proto/tournament";
+import type { GetStandingsResponse, GetTournamentResponse } from "@proto/tournament_service";
 import { engine, games, tournaments } from "../api/clients";
 import { follow } from "../api/follow";
 import { present } from "../api/present";
@@ -9,6 +10,7 @@ import { coalesced, pause } from "../waiting";
 
 /** A tournament can finish hundreds of games a second. */
 const MIN_REFRESH_MS = 1000;
+const ENDED_POLL_MS = 4000;
 /** The most that ListGames gives at once. Any further running games are in the list of all games. */
 const MAX_RUNNING_GAMES = 100;
 
@@ -38,21 +40,39 @@ export async function openTournament(tournamentId: string, stop: AbortSignal) {
     await pause(MIN_REFRESH_MS, stop);
   }, fail);
 
+  const corrections = signal(tournament.corrections);
   let afterSequence = tournament.lastSequence;
-  follow(
-    {
-      // Events are only a cue to read the table again, so those that were missed need not be fetched.
-      catchUp: async (options) => {
-        const { lastSequence } = present((await tournaments.getTournament({ tournamentId }, options)).tournament);
-        if (lastSequence !== afterSequence) refresh();
-        afterSequence = lastSequence;
-      },
-      open: (options) => tournaments.streamTournament({ tournamentId, afterSequence }, options),
-      receive: ({ item }) => item.case === "event" && refresh(),
-    },
-    { signal: stop },
-  ).then(() => {
-    ended.value = true;
-  }, fail);
-  return { settings, board: start?.board, table, ended, failure };
+  // Events are only a cue to read the table again, so those that were missed need not be fetched.
+  const catchUp = (answer: GetTournamentResponse) => {
+    const now = present(answer.tournament);
+    if (now.lastSequence !== afterSequence) refresh();
+    afterSequence = now.lastSequence;
+    corrections.value = now.corrections;
+  };
+  const receive = ({ sequence, kind }: TournamentEvent) => {
+    afterSequence = sequence;
+    if (kind.case === "corrected") corrections.value = [...corrections.value, kind.value];
+    refresh();
+  };
+  const watch = async () => {
+    while (!stop.aborted) {
+      await follow(
+        {
+          catchUp: async (options) => catchUp(await tournaments.getTournament({ tournamentId }, options)),
+          open: (options) => tournaments.streamTournament({ tournamentId, afterSequence }, options),
+          receive: ({ item }) => item.case === "event" && receive(item.value),
+        },
+        { signal: stop },
+      );
+      ended.value = true;
+      // The stream ends with the tournament, but a correction can come later, and even open it again.
+      for (const last = afterSequence; afterSequence === last && !stop.aborted; ) {
+        await pause(ENDED_POLL_MS, stop);
+        if (!document.hidden) catchUp(await call(tournaments.getTournament, { tournamentId }, { signal: stop }));
+      }
+      ended.value = false;
+    }
+  };
+  watch().catch(fail);
+  return { settings, board: start?.board, table, corrections, ended, failure };
 }

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { Placeholder } from "../ui/problem";
 import { useLoad, useTitle } from "../ui/tasks";
 import { boardName, counted } from "../words";
+import { Corrections } from "./corrections";
 import { TournamentGames } from "./games";
 import { openTournament } from "./live";
 import { progressName, StatusTag } from "./progress";
@@ -29,6 +30,7 @@ export function TournamentPage({ tournamentId }: { tournamentId: string }) {
 
   const { name, format, bots } = live.settings;
   const { standings, progress, sprt, running } = live.table.value;
+  const corrections = live.corrections.value;
   return (
     <div class="tournament stack">
       <header class="stack">
@@ -48,7 +50,13 @@ export function TournamentPage({ tournamentId }: { tournamentId: string }) {
         {sprt && <p>{sprtSummary(sprt)}</p>}
         <p class="muted">Pick a bot to list only its games.</p>
       </section>
-      <TournamentGames tournamentId={tournamentId} bot={bot} ended={live.ended.value} />
+      <Corrections corrections={corrections} />
+      <TournamentGames
+        tournamentId={tournamentId}
+        bot={bot}
+        ended={live.ended.value}
+        corrections={corrections.length}
+      />
     </div>
   );
 }

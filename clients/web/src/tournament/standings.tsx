@@ -63,6 +63,7 @@ export function Standings({ standings, running, chosen, onChoose }: Props) {
                 >
                   <bdi>{name}</bdi>
                 </button>
+                {standing.withdrawn && <span class="tag">{standing.disqualified ? "Disqualified" : "Withdrawn"}</span>}
                 {playing && (
                   <a class="tag live" href={links.game(playing.id)} aria-label={`Watch ${name}`}>
                     Watch

@@ -16,14 +16,16 @@ type Props<T> = {
   row: (item: T) => ComponentChildren;
   /** Whether it no longer changes. Otherwise the page on show is read again every few seconds. */
   settled?: boolean;
+  /** The page on show is read again at once when this changes. */
+  revision?: number;
 };
 
-export function PagedList<T>({ title, empty, load, row, settled }: Props<T>) {
+export function PagedList<T>({ title, empty, load, row, settled, revision }: Props<T>) {
   const [tokens, setTokens] = useState([""]);
   const [refreshes, setRefreshes] = useState(0);
   const token = tokens.at(-1) ?? "";
   const loadPage = async (signal: AbortSignal) => ({ ...(await load(token, signal)), token });
-  const { value: page, error, retry } = useLoad(loadPage, [token, refreshes, settled, apiKey.value]);
+  const { value: page, error, retry } = useLoad(loadPage, [token, refreshes, settled, revision, apiKey.value]);
 
   useEffect(() => {
     if (!page || settled) return;
