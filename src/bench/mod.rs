@@ -5,6 +5,7 @@ mod brief_move;
 mod child_server;
 mod contestant;
 pub(crate) mod history;
+mod ladder_bot;
 mod latency;
 pub(crate) mod load;
 pub(crate) mod matches;

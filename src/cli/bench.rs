@@ -141,6 +141,9 @@ pub(super) struct History {
     /// How many games to play; rounded up to a multiple of 200
     #[arg(long, default_value_t = 100_000, value_parser = value_parser!(u64).range(1..))]
     games: u64,
+    /// Have 100 bots play them on the standing ladder
+    #[arg(long)]
+    ladder: bool,
     /// Where to put the database, which is removed afterwards
     #[arg(long, value_name = "FOLDER", default_value = ".")]
     folder: PathBuf,
@@ -223,6 +226,7 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
         }
         Command::History(arguments) => history::run(&history::Options {
             start: arguments.start.position()?,
+            on_ladder: arguments.ladder,
             games: arguments.games,
             folder: arguments.folder,
         }),

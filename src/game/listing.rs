@@ -8,8 +8,9 @@ pub(crate) struct GameFilter {
     pub status: Option<Status>,
     /// A game must have all of these.
     pub labels: Labels,
-    /// The name of one of its seats.
-    pub player: Option<String>,
+    /// One of its seats must be stored under either name: the one that was asked for, or the one that a bot of that name
+    /// was registered under.
+    pub player: Option<[String; 2]>,
 }
 
 pub(crate) struct GameSummary {

@@ -83,6 +83,10 @@ async fn its_games_read_as_they_did_and_their_tokens_work(server: &Server) {
     assert!(game.time_left_ms[0] > 3_600_000 && game.seats[1].name == "Bo", "{game:?}");
     let listed = server.ok(ListGamesRequest { labels: labels(&[("kind", "timed")]), ..default() }).await.games;
     assert_eq!(listed[0].id, running.id);
+    assert_eq!(server.ok(ListGamesRequest { player: "Bo".into(), ..default() }).await.games[0].id, running.id);
+    let ended = server.ok(ListGamesRequest { order: GameOrder::Ended.into(), ..default() }).await.games;
+    assert!(ended.len() == 3 && ended.iter().any(|game| game.id == finished.id));
+    assert!(ended.is_sorted_by_key(|game| std::cmp::Reverse(game.update_time.map(|time| (time.seconds, time.nanos)))));
 }
 
 async fn its_tournament_plays_on(server: &Server) {
@@ -99,4 +103,10 @@ async fn its_tournament_plays_on(server: &Server) {
     assert_eq!((games.len(), games[0].out_reasons().next()), (4, Some(OutReason::Crashed)));
     assert_eq!(server.standings(&cup).await.sprt.unwrap().pairs.iter().sum::<u32>(), 2);
     assert_eq!(server.ok(GetBotRequest { name: "ada".into() }).await.bot.unwrap().games, 4);
+
+    // The games from before the upgrade have no history, so they stay in the rating.
+    let before = server.history("ada").await.pop().unwrap();
+    server.ok(WithdrawBotRequest { disqualify: true, ..cup.withdraw("ada") }).await;
+    let bot = server.bot("ada").await;
+    assert_eq!((bot.games, bot.rating, &*before.game_id), (2, before.rating, ""));
 }

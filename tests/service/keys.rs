@@ -8,9 +8,11 @@ use tonic_health::pb::health_client::HealthClient;
 
 use crate::harness::*;
 
-const MAY_WATCH: &str = "GetGame ListGames ExportGame StreamEvents ApplyMove DescribePosition ListPresets GetBot \
+const MAY_WATCH: &str = "StreamResults ListRatingHistory \
+    GetGame ListGames ExportGame StreamEvents ApplyMove DescribePosition ListPresets GetBot \
     ListBots GetTournament ListTournaments ListPairings ListTournamentGames GetStandings StreamTournament";
-const MUST_ORGANISE: &str = "CreateTournament StartTournament PauseTournament ResumeTournament CancelTournament";
+const MUST_ORGANISE: &str = "CreateTournament StartTournament PauseTournament ResumeTournament CancelTournament \
+    WithdrawBot ReplayGames AbortGames UpdateTournament UpdateBot";
 
 /// The path and the name of every RPC of the contract.
 fn every_method() -> Vec<(String, String)> {
@@ -30,12 +32,13 @@ async fn call_empty(client: &Client, path: &str) -> Result<(), Status> {
 
 #[tokio::test]
 async fn every_method_needs_a_key_with_its_role() {
-    let (launch, keys) = Launch::in_memory().with_keys(["watch", "play", "organise"]);
+    let (launch, keys) = Launch::in_memory().with_keys(["watch", "play", "organise", "admin"]);
     let server = launch.start().await;
 
     for (path, name) in every_method() {
         let is_in = |names: &str| names.split(' ').any(|listed| listed == name);
-        let needed = usize::from(!is_in(MAY_WATCH)) + usize::from(is_in(MUST_ORGANISE));
+        let needed =
+            usize::from(!is_in(MAY_WATCH)) + usize::from(is_in(MUST_ORGANISE)) + usize::from(name == "UpdateBot");
 
         assert_refused(call_empty(&server, &path).await, API_KEY_MISSING);
         assert_refused(call_empty(&server.with_key("crk_guess"), &path).await, API_KEY_INVALID);
@@ -195,7 +198,7 @@ fn a_line_that_could_be_misread_is_refused_by_number() {
     for (line, complaint) in [
         (format!("ada play {two}"), "same name"),
         (format!("bob organise {one}"), "same hash"),
-        (format!("bob admin {two}"), "the role must be"),
+        (format!("bob root {two}"), "the role must be"),
         (format!("bob play {two}2"), "64 hex digits"),
         (format!("bob,play,{two}"), "expected NAME ROLE"),
     ] {

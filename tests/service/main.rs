@@ -9,14 +9,17 @@ mod api {
     pub use prost as wire;
 }
 
+mod admin;
 mod analysis;
 mod backups;
 mod bad_input;
 mod bots;
 mod browsers;
 mod cascades;
+mod challenges;
 mod clocks;
 mod commands;
+mod corrections;
 mod damage;
 mod deleting;
 mod deploy;
@@ -24,6 +27,7 @@ mod engine_seats;
 mod engine_service;
 mod format;
 mod keys;
+mod ladder;
 mod limits;
 mod listing;
 mod neighbours;
@@ -36,6 +40,7 @@ mod protocol;
 mod records;
 mod refusals;
 mod replicas;
+mod results;
 mod retention;
 mod retries;
 mod secrets;

@@ -55,8 +55,8 @@ async fn a_name_that_looks_like_a_taken_one_is_refused_and_those_already_stored_
     let token = server.ok(request.clone()).await.token;
     let launch = server.kill();
     let as_in_format_2 = "UPDATE bots SET creator = NULL; DELETE FROM bot_skeletons;
-                          INSERT INTO bots (name, token, mean, deviation, games) VALUES ('Zed', x'00', 25, 8, 0);
-                          UPDATE bots SET token = randomblob(32) WHERE name = 'Zed'";
+                          INSERT INTO bots (name, token, first_token, mean, deviation, games) VALUES ('Zed', x'00', x'00', 25, 8, 0);
+                          UPDATE bots SET token = randomblob(32), first_token = randomblob(32) WHERE name = 'Zed'";
     Connection::open(launch.database()).unwrap().execute_batch(as_in_format_2).unwrap();
     let server = launch.start().await;
     server.register("ada").await;

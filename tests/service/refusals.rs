@@ -22,7 +22,7 @@ async fn an_unknown_game_is_not_found_whatever_its_id_looks_like() {
 
 #[tokio::test]
 async fn a_write_needs_one_of_the_games_own_tokens() {
-    let server = Server::in_memory().await;
+    let server = Launch::in_memory().flag("--anonymous-role", "organise").start().await;
     let (table, other) = (server.create(game("3x3")).await, server.create(game("3x3")).await);
     let tokens = [
         ("", TOKEN_MISSING),

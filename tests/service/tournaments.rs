@@ -127,7 +127,7 @@ async fn pausing_and_cancelling_let_running_games_finish_and_start_no_more() {
 
 #[tokio::test]
 async fn only_the_organiser_commands_and_a_retry_gets_the_same_token() {
-    let server = Server::in_memory().await;
+    let server = Launch::in_memory().flag("--anonymous-role", "organise").start().await;
     let request = CreateTournamentRequest { request_id: request_id(), ..create(settings(field(2), 2)) };
     let created = server.ok(request.clone()).await;
     assert_eq!(server.ok(request.clone()).await, created);

@@ -208,7 +208,7 @@ pub(super) fn game_query(request: pb::ListGamesRequest) -> Result<(GameFilter, p
     let size = if request.page_size == 0 { DEFAULT_PAGE_SIZE } else { request.page_size.min(MAX_PAGE_SIZE) };
     check_name(&request.player).map_err(|problem| invalid_field("player", problem))?;
     let order = request.order.try_into().map_err(|_| invalid_field("order", "is unknown"))?;
-    let player = Some(request.player).filter(|name| !name.is_empty());
+    let player = Some(request.player).filter(|name| !name.is_empty()).map(|name| [name.clone(), name]);
     Ok((
         GameFilter { status, labels: request.labels, player },
         order,

@@ -54,8 +54,8 @@ impl Service {
 
     /// The filter as the store knows it, and the indexes that can serve it. There is at least one.
     async fn indexes_for(&self, mut filter: GameFilter) -> Result<(GameFilter, Vec<GameIndex>)> {
-        if let Some(name) = &mut filter.player {
-            *name = self.latest_names().await?.registered(name).unwrap_or(name).into();
+        if let Some([name, registered]) = &mut filter.player {
+            *registered = self.latest_names().await?.registered(name).unwrap_or(name).into();
         }
         let labels = filter.labels.iter().map(|(name, value)| GameIndex::Label(name.clone(), value.clone()));
         let players = filter.player.iter().cloned().map(GameIndex::Player);
@@ -63,14 +63,19 @@ impl Service {
         Ok((filter, if indexes.is_empty() { vec![GameIndex::Listed] } else { indexes }))
     }
 
-    /// A damaged game has its key alone.
+    /// A damaged game has its key alone, and so has one that was found by a name that its bot no longer has.
     async fn summaries(
         &self,
         keys: Vec<Cursor>,
         filter: GameFilter,
         limit: u32,
     ) -> Result<Vec<(Cursor, Option<GameSummary>)>> {
-        let (found, names) = (self.store.summaries(keys, filter, limit).await?, self.names().await);
+        let player = filter.player.clone();
+        let names = if player.is_some() { self.latest_names().await? } else { self.names().await };
+        let found = self.store.summaries(keys, filter, limit).await?;
+        let has_player = |game: &GameSummary| {
+            player.as_ref().is_none_or(|[name, _]| game.standing.seats.iter().any(|seat| seat.name == *name))
+        };
         let row = |Listed { key, id, summary }| {
             let mut summary = summary.map_err(Error::from);
             match (&id, &mut summary) {
@@ -78,7 +83,7 @@ impl Service {
                 (_, Ok(GameSummary { setup, standing, .. })) => names.show_in(&setup.plan, &mut standing.seats),
                 (None, Err(_)) => {}
             }
-            (key, summary.ok())
+            (key, summary.ok().filter(has_player))
         };
         Ok(found.into_iter().map(row).collect())
     }

@@ -122,7 +122,7 @@ pub(crate) enum GameIndex {
     Listed,
     Status(Status),
     Label(String, String),
-    Player(String),
+    Player([String; 2]),
 }
 
 /// A listed game has ended, or has been struck.

@@ -38,7 +38,7 @@ fn a_withdrawal_keeps_finished_games_and_a_disqualification_strikes_them() {
     amend(&mut tournament, Amendment::Remove(0, Departure::Withdrawn)).unwrap();
     assert_eq!(tournament.progress.total, 6 + 2 + 1);
     play_on(&mut tournament, by_seed);
-    assert_eq!(points(&tournament), [(1, 4.0), (2, 2.0), (0, 2.0), (3, 0.0)]);
+    assert_eq!(points(&tournament), [(1, 4.0), (0, 2.0), (2, 2.0), (3, 0.0)]);
 
     amend(&mut tournament, Amendment::Remove(0, Departure::Disqualified)).unwrap();
     assert_eq!(points(&tournament), [(1, 4.0), (2, 2.0), (3, 0.0), (0, 0.0)]);

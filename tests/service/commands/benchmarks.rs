@@ -76,4 +76,6 @@ async fn the_memory_benchmarks_open_their_streams_and_play_their_games() {
     assert!(streams.starts_with("12 streams over 3 connections\n"), "{streams}");
     let history = folder.succeeds(&["bench", "history", "--board", "2x2", "--games", "200"]).await;
     assert!(history.contains("\n50 games: ") && history.contains("\n200 games: "), "{history}");
+    let ladder = folder.succeeds(&["bench", "history", "--ladder", "--board", "2x2", "--games", "200"]).await;
+    assert_eq!(ladder.matches(" MB of memory").count(), 4, "{ladder}");
 }

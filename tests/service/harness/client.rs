@@ -200,7 +200,9 @@ impl Client {
     async fn all_games(&self) -> Vec<(GameSummary, GetGameResponse)> {
         let mut games = Vec::new();
         for summary in self.ok(ListGamesRequest::default()).await.games {
-            let game = self.ok(GetGameRequest { game_id: summary.id.clone() }).await;
+            let mut game = self.ok(GetGameRequest { game_id: summary.id.clone() }).await;
+            // A clock runs whatever is called.
+            game.game.as_mut().unwrap().time_left_ms.clear();
             games.push((summary, game));
         }
         games

@@ -7,6 +7,7 @@ mod messages;
 mod postgres;
 mod reasons;
 mod server;
+mod site;
 mod table;
 mod tournaments;
 
@@ -25,8 +26,10 @@ pub use pb::*;
 pub use postgres::{Database, Postgres};
 pub use reasons::*;
 pub use server::{Launch, Server};
+pub use site::Store;
+pub(crate) use site::on_both_stores;
 pub use table::Table;
-pub use tournaments::{Cup, built_in, create, registered, settings};
+pub use tournaments::{Cup, Line, built_in, create, registered, settings};
 
 /// Only guards against hanging: no test expects anything to be fast.
 pub const PATIENCE: Duration = Duration::from_secs(40);

@@ -49,6 +49,17 @@ macro_rules! commands {
 impl Cup {
     commands!(start: StartTournamentRequest, pause: PauseTournamentRequest, resume: ResumeTournamentRequest, cancel: CancelTournamentRequest);
 
+    pub fn withdraw(&self, bot: &str) -> WithdrawBotRequest {
+        let (tournament_id, token) = (self.id.clone(), self.token.clone());
+        WithdrawBotRequest { tournament_id, token, bot: bot.into(), reason: "why".into(), ..default() }
+    }
+
+    pub fn replay(&self, games: &[&str]) -> ReplayGamesRequest {
+        let selection = Some(GameSelection { games: games.iter().map(ToString::to_string).collect(), ..default() });
+        let (tournament_id, token) = (self.id.clone(), self.token.clone());
+        ReplayGamesRequest { tournament_id, token, selection, reason: "why".into(), ..default() }
+    }
+
     pub fn watch(&self, after_sequence: u32) -> StreamTournamentRequest {
         StreamTournamentRequest { tournament_id: self.id.clone(), after_sequence }
     }
@@ -64,6 +75,12 @@ pub struct Line {
 impl Line {
     pub async fn item(&mut self) -> Item {
         patiently(self.stream.message()).await.unwrap().unwrap().item.unwrap()
+    }
+
+    /// Reads on until the stream ends.
+    pub async fn end(&mut self) -> Result<(), tonic::Status> {
+        while patiently(self.stream.message()).await?.is_some() {}
+        Ok(())
     }
 
     pub async fn turn(&mut self) -> BotGame {
@@ -105,6 +122,41 @@ impl Client {
         let mut line = Line { token, running: Vec::new(), stream };
         let Item::Connected(connected) = line.item().await else { panic!("a stream begins with a greeting") };
         Line { running: connected.game_ids, ..line }
+    }
+
+    pub async fn bot(&self, name: &str) -> Bot {
+        self.ok(GetBotRequest { name: name.into() }).await.bot.unwrap()
+    }
+
+    /// Newest first.
+    pub async fn history(&self, name: &str) -> Vec<RatingChange> {
+        let (mut changes, mut request) = (Vec::new(), ListRatingHistoryRequest { name: name.into(), ..default() });
+        loop {
+            let page = self.ok(request.clone()).await;
+            changes.extend(page.changes);
+            if page.next_page_token.is_empty() {
+                return changes;
+            }
+            request.page_token = page.next_page_token;
+        }
+    }
+
+    /// As they stand, by number.
+    pub async fn games_of(&self, cup: &Cup) -> Vec<TournamentGame> {
+        self.ok(ListTournamentGamesRequest { tournament_id: cup.id.clone(), ..default() }).await.games
+    }
+
+    /// Waits for this many.
+    pub async fn results(&self, after_sequence: u64, count: usize) -> Vec<GameResult> {
+        let (mut stream, mut results) = (self.ok(StreamResultsRequest { after_sequence }).await, Vec::new());
+        while results.len() < count {
+            if let Some(stream_results_response::Item::Result(result)) =
+                patiently(stream.message()).await.unwrap().unwrap().item
+            {
+                results.push(result);
+            }
+        }
+        results
     }
 
     pub async fn organise(&self, settings: TournamentSettings) -> Cup {

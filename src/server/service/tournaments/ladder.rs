@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
+use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::connections::CONNECTED_FOR_MS;
 use super::log::prepare;
@@ -21,6 +22,8 @@ use crate::tournament::{Action, Entrant, Setup, Status, Tournament};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(500);
+/// They then share commits, and leave the store connections for everything else.
+const STARTED_AT_ONCE: usize = 4;
 
 /// By a bot's name and its last pair: when this server first found it free.
 type FreeSince = HashMap<(String, i64), Instant>;
@@ -72,12 +75,14 @@ impl Service {
         // Only an odd bot out can be given a level.
         let levels = if room > 0 && ready.len() % 2 == 1 { self.skills_of_levels().await? } else { HashMap::new() };
         let level_skill = |level: Level| levels.get(&level.number()).copied();
-        for (one, other) in matchmaking::pair(&seekers, ready.len() < asking, level_skill, room, random) {
+        let pairs = matchmaking::pair(&seekers, ready.len() < asking, level_skill, room, random);
+        let start = |(one, other)| {
             let mut sides = [Opponent::Bot(one), other];
             random.shuffle(&mut sides);
-            self.start_pair(settings, sides, &ready, random.u64(..)).await?;
-        }
-        Ok(())
+            self.start_pair(settings, sides, &ready, random.u64(..))
+        };
+        let starts: Vec<_> = pairs.into_iter().map(start).collect();
+        stream::iter(starts).buffer_unordered(STARTED_AT_ONCE).try_collect().await
     }
 
     async fn skills_of_levels(&self) -> Result<HashMap<u32, Skill>> {

@@ -90,10 +90,12 @@ pub(super) async fn keys(pool: &Pool, index: &GameIndex, before: Cursor, limit: 
                        ORDER BY game DESC LIMIT $4";
             pool.query(sql, &[name, value, &before, &limit]).await?
         }
-        GameIndex::Player(name) => {
-            let sql = "SELECT DISTINCT name, game FROM seat_names WHERE name = $1 AND (name, game) < ($1, $2)
-                       ORDER BY name DESC, game DESC LIMIT $3";
-            return Ok(array(&pool.query(sql, &[name, &before, &limit]).await?, |row| row.get(1)));
+        GameIndex::Player([name, other]) => {
+            let sql = "SELECT DISTINCT game FROM (VALUES ($1::text), ($2)) w (wanted) CROSS JOIN LATERAL (
+                           SELECT DISTINCT name, game FROM seat_names WHERE name = wanted AND (name, game) < (wanted, $3)
+                           ORDER BY name DESC, game DESC LIMIT $4
+                       ) s ORDER BY game DESC LIMIT $4";
+            pool.query(sql, &[name, other, &before, &limit]).await?
         }
     };
     Ok(array(&rows, |row| row.get(0)))
@@ -117,7 +119,7 @@ pub(super) async fn summaries(
                 WHERE w.value IS DISTINCT FROM (SELECT value FROM labels WHERE game = key AND name = w.name)
             )
             AND (tournament IS NOT NULL OR NOT EXISTS (SELECT FROM tournaments t WHERE t.id = $5))
-            AND ($7::text IS NULL OR $7 IN (SELECT name FROM seat_names WHERE game = key))
+            AND ($7::text[] IS NULL OR EXISTS (SELECT FROM seat_names WHERE game = key AND name = ANY($7) OFFSET 0))
             ORDER BY key DESC LIMIT $6
         ) g
         LEFT JOIN LATERAL (SELECT ply, at_ms FROM entries WHERE game = key ORDER BY sequence DESC LIMIT 1) e ON true
@@ -125,8 +127,20 @@ pub(super) async fn summaries(
     );
     let (names, values): (Vec<_>, Vec<_>) = filter.labels.iter().unzip();
     let (status, tournament) = (filter.status.map(status_name), filter.labels.get(TOURNAMENT_LABEL));
-    let rows =
-        pool.query(&sql, &[&keys, &status, &names, &values, &tournament, &i64::from(limit), &filter.player]).await?;
+    let rows = pool
+        .query(
+            &sql,
+            &[
+                &keys,
+                &status,
+                &names,
+                &values,
+                &tournament,
+                &i64::from(limit),
+                &filter.player.as_ref().map(|names| &names[..]),
+            ],
+        )
+        .await?;
     Ok(array(&rows, |row| Listed { key: row.get(0), id: game_id(row, 1).ok(), summary: summary(row) }))
 }
 

@@ -72,8 +72,13 @@ pub(super) async fn ends_before(
             let sql = among("SELECT game FROM labels WHERE name = $3 AND value = $4");
             keys(pool, &sql, &[&before, &limit, name, value]).await
         }
-        GameIndex::Player(name) => {
-            keys(pool, &among("SELECT DISTINCT game FROM seat_names WHERE name = $3"), &[&before, &limit, name]).await
+        GameIndex::Player([name, other]) => {
+            keys(
+                pool,
+                &among("SELECT DISTINCT game FROM seat_names WHERE name IN ($3, $4)"),
+                &[&before, &limit, name, other],
+            )
+            .await
         }
     }
 }

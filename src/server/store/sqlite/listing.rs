@@ -29,9 +29,10 @@ pub(super) fn game_keys(db: &Connection, index: &GameIndex, before: Cursor, limi
             let sql = "SELECT game FROM labels WHERE name = ? AND value = ? AND game < ? ORDER BY game DESC LIMIT ?";
             db.prepare_cached(sql)?.query_map((name, value, before, limit), key)?.collect()
         }
-        GameIndex::Player(name) => {
-            let sql = "SELECT DISTINCT game FROM seat_names WHERE name = ? AND game < ? ORDER BY game DESC LIMIT ?";
-            db.prepare_cached(sql)?.query_map((name, before, limit), key)?.collect()
+        GameIndex::Player([name, other]) => {
+            let sql = "SELECT game FROM seat_names WHERE name = ?1 AND game < ?3 UNION
+                       SELECT game FROM seat_names WHERE name = ?2 AND game < ?3 ORDER BY game DESC LIMIT ?4";
+            db.prepare_cached(sql)?.query_map((name, other, before, limit), key)?.collect()
         }
     }
 }
@@ -57,8 +58,10 @@ fn summary(db: &Connection, key: Cursor, filter: &GameFilter, in_tail: Option<La
             return Ok(None);
         }
     }
-    if let Some(name) = &filter.player
-        && !db.prepare_cached("SELECT 1 FROM seat_names WHERE game = ? AND name = ?")?.exists((key, name))?
+    if let Some([name, other]) = &filter.player
+        && !db
+            .prepare_cached("SELECT 1 FROM seat_names WHERE game = ? AND +name IN (?, ?)")?
+            .exists((key, name, other))?
     {
         return Ok(None);
     }

@@ -53,8 +53,8 @@ pub(super) fn ends_before(db: &Connection, index: &GameIndex, before: Cursor, li
         GameIndex::Label(name, value) => {
             keys(db, &among("SELECT game FROM labels WHERE name = ?3 AND value = ?4"), (before, limit, name, value))
         }
-        GameIndex::Player(name) => {
-            keys(db, &among("SELECT game FROM seat_names WHERE name = ?3"), (before, limit, name))
+        GameIndex::Player([name, other]) => {
+            keys(db, &among("SELECT game FROM seat_names WHERE name IN (?3, ?4)"), (before, limit, name, other))
         }
     }
 }
