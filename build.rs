@@ -14,6 +14,7 @@ fn compile_protos() -> Result<(), Box<dyn std::error::Error>> {
     compiler.include_source_info(true).include_imports(true);
     let services = ["game", "engine", "analysis", "tournament"];
     compiler.open_files(services.map(|service| format!("chainreaction/v1/{service}_service.proto")))?;
+    compiler.open_file("chainreaction/v1/error.proto")?;
 
     let out_dir = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out_dir.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;

@@ -26,6 +26,10 @@ pub(crate) const DEFAULT_SERVER: &str = "127.0.0.1:50051";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A stream has no deadline, so only pings can tell a quiet one from a dead connection.
 const KEEPALIVE: Duration = Duration::from_secs(20);
+pub(crate) const MAX_STREAMS_PER_CONNECTION: u32 = 10_000;
+/// h2 charges each small frame that is not read yet 256 bytes, and closes the connection once they come to half its
+/// window. This allows every stream two.
+pub(crate) const WINDOW_FOR_ALL_STREAMS: u32 = MAX_STREAMS_PER_CONNECTION * 2 * 256 * 2;
 
 /// A server, and how to be let in.
 #[derive(Clone)]
@@ -84,6 +88,11 @@ impl Connection {
         if is_tls {
             endpoint = endpoint.tls_config(trust(credentials.tls_ca.as_deref())?).context("cannot set up TLS")?;
         }
+        // Frames that cross with a cancellation are no attack, however many calls are cancelled.
+        let endpoint = endpoint
+            .initial_connection_window_size(4 * WINDOW_FOR_ALL_STREAMS)
+            .http2_max_concurrent_reset_streams(MAX_STREAMS_PER_CONNECTION as usize)
+            .http2_max_local_error_reset_streams(None);
         let channel = endpoint.connect_timeout(CONNECT_TIMEOUT).http2_keep_alive_interval(KEEPALIVE).connect().await;
         let connection = Self(InterceptedService::new(channel.map_err(|error| explain(address, error))?, bearer));
         // Connecting waits for no answer, and a server that hangs up on every call would be waited on for ever.

@@ -10,8 +10,10 @@ pub(crate) mod settings;
 pub(crate) mod wire;
 
 pub(crate) use connection::{API_KEY_VARIABLE, DEFAULT_SERVER, SERVER_VARIABLE};
-pub(crate) use connection::{Connection, Credentials, Target, certificates};
-pub(crate) use reason::{Reason, invalid_field, name_item};
+pub(crate) use connection::{
+    Connection, Credentials, MAX_STREAMS_PER_CONNECTION, Target, WINDOW_FOR_ALL_STREAMS, certificates,
+};
+pub(crate) use reason::{REASON_TRAILER, Reason, invalid_field, name_item};
 pub(crate) use retries::{Backoff, Refused, call, in_time, retry, retry_if};
 
 #[allow(dead_code, clippy::large_enum_variant, reason = "generated")]

@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 
+use tonic::metadata::{MetadataMap, MetadataValue};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::game::InvalidField;
 
 const DOMAIN: &str = "chainreaction";
+/// It repeats the reason, for clients that cannot decode the details.
+pub(crate) const REASON_TRAILER: &str = "chainreaction-reason";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reason(Code, &'static str);
@@ -41,6 +44,7 @@ reasons! {
     Unavailable: STORE_UNAVAILABLE, SHUTTING_DOWN;
     Unimplemented: NOT_SUPPORTED;
     Internal: INTERNAL_ERROR;
+    DeadlineExceeded: DEADLINE_EXCEEDED;
 }
 
 impl Reason {
@@ -50,7 +54,9 @@ impl Reason {
 
     pub fn status_with(self, message: impl ToString, metadata: impl IntoIterator<Item = (String, String)>) -> Status {
         let details = ErrorDetails::with_error_info(self.1, DOMAIN, HashMap::from_iter(metadata));
-        Status::with_error_details(self.0, message.to_string(), details)
+        let mut trailers = MetadataMap::new();
+        trailers.insert(REASON_TRAILER, MetadataValue::from_static(self.1));
+        Status::with_error_details_and_metadata(self.0, message.to_string(), details, trailers)
     }
 }
 
@@ -68,12 +74,23 @@ pub(crate) fn invalid_field(field: impl Into<String>, problem: impl ToString) ->
 pub(crate) fn name_item(status: &Status, index: usize) -> Status {
     let reason = status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
     let details = ErrorDetails::with_error_info(reason, DOMAIN, [("index".into(), index.to_string())]);
-    Status::with_error_details(status.code(), format!("item {index}: {}", status.message()), details)
+    let message = format!("item {index}: {}", status.message());
+    Status::with_error_details_and_metadata(status.code(), message, details, status.metadata().clone())
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
+
+    #[test]
+    fn the_contract_lists_exactly_these_reasons() {
+        let listed = (1..).map_while(|number| crate::api::pb::ErrorReason::try_from(number).ok());
+        let listed: BTreeSet<_> = listed.map(|reason| reason.as_str_name()).collect();
+
+        assert_eq!(listed, Reason::ALL.iter().map(|Reason(_, name)| *name).collect());
+    }
 
     #[test]
     fn the_manual_lists_every_reason() {

@@ -30,7 +30,9 @@ impl Refused {
 
     /// The server is away or asks for patience, or the connection broke under the call.
     pub fn is_transient(&self) -> bool {
-        let is_broken = matches!(self.0.code(), Code::Unknown | Code::Cancelled | Code::Internal);
+        // The last is how a GOAWAY from a flood guard arrives.
+        let is_broken =
+            matches!(self.0.code(), Code::Unknown | Code::Cancelled | Code::Internal | Code::ResourceExhausted);
         let is_too_soon = matches!(&*self.reason(), "RATE_LIMITED" | "TOO_MANY_CALLS");
         self.0.code() == Code::Unavailable || is_too_soon || is_broken && self.reason().is_empty()
     }

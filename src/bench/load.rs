@@ -34,8 +34,11 @@ struct Report {
     moves_per_second: f64,
     health_checks_per_second: f64,
     ratio: f64,
+    minimal_moves_per_second: f64,
+    minimal_ratio: f64,
     finished_games: u64,
     move_latency_ms: Percentiles,
+    minimal_move_latency_ms: Percentiles,
     health_check_latency_ms: Percentiles,
     #[serde(skip_serializing_if = "Option::is_none")]
     move_latency_while_searching_ms: Option<Percentiles>,
@@ -51,6 +54,12 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     writeln!(out, "{:.0} moves/s: {}", report.moves_per_second, report.move_latency_ms)?;
     writeln!(out, "{:.0} health checks/s: {}", report.health_checks_per_second, report.health_check_latency_ms)?;
     writeln!(out, "{:.2} of the no-op rate, with {} games finished", report.ratio, report.finished_games)?;
+    writeln!(
+        out,
+        "{:.0} moves/s in the minimal view: {}",
+        report.minimal_moves_per_second, report.minimal_move_latency_ms
+    )?;
+    writeln!(out, "{:.2} of the no-op rate in the minimal view", report.minimal_ratio)?;
     if let Some(latency) = report.move_latency_while_searching_ms {
         writeln!(out, "moves while searching: {latency}")?;
     }
@@ -66,7 +75,7 @@ async fn measure(options: &Options) -> anyhow::Result<Report> {
         seats.map(|(seed, connection)| RandomPlayer::new(connection.clone(), &start, seed.into())).collect();
     take_turn(&mut players, Call::Move, WARM_UP, &mut Calls::default()).await?;
 
-    let [mut checks, mut moves, mut crowded_moves] = std::array::from_fn(|_| Calls::default());
+    let [mut checks, mut moves, mut minimal_moves, mut crowded_moves] = std::array::from_fn(|_| Calls::default());
     for _ in 0..options.seconds {
         if let Some(count) = options.searches {
             let searches = try_join_all((0..count).map(|_| keep_searching(&connections[0], &start)));
@@ -82,12 +91,16 @@ async fn measure(options: &Options) -> anyhow::Result<Report> {
         }
         take_turn(&mut players, Call::HealthCheck, TURN, &mut checks).await?;
         take_turn(&mut players, Call::Move, TURN, &mut moves).await?;
+        take_turn(&mut players, Call::MinimalMove, TURN, &mut minimal_moves).await?;
     }
     try_join_all(players.iter_mut().map(RandomPlayer::leave)).await?;
     Ok(Report {
         moves_per_second: moves.per_second(),
         health_checks_per_second: checks.per_second(),
         ratio: moves.per_second() / checks.per_second(),
+        minimal_moves_per_second: minimal_moves.per_second(),
+        minimal_ratio: minimal_moves.per_second() / checks.per_second(),
+        minimal_move_latency_ms: minimal_moves.percentiles().context("no move was answered")?,
         finished_games: players.iter().map(|player| player.finished_games).sum(),
         move_latency_ms: moves.percentiles().context("no move was answered")?,
         health_check_latency_ms: checks.percentiles().context("no health check was answered")?,
@@ -99,6 +112,7 @@ async fn measure(options: &Options) -> anyhow::Result<Report> {
 enum Call {
     HealthCheck,
     Move,
+    MinimalMove,
 }
 
 /// Has every player make one call after another. Creating games takes its time out of the moves' rate.
@@ -111,10 +125,11 @@ async fn take_turn(
     let began = Instant::now();
     let keep_calling = move |mut player: RandomPlayer| async move {
         let mut latencies = Vec::new();
+        player.view = if matches!(call, Call::MinimalMove) { pb::GameView::Minimal } else { pb::GameView::Unspecified };
         while latencies.is_empty() || began.elapsed() < time {
             latencies.push(match call {
                 Call::HealthCheck => check_health(&player.connection).await?,
-                Call::Move => player.play().await?,
+                Call::Move | Call::MinimalMove => player.play().await?,
             });
         }
         anyhow::Ok((player, latencies))

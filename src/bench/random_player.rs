@@ -14,6 +14,7 @@ pub(super) struct RandomPlayer {
     pub connection: Connection,
     start: String,
     pub clock: Option<pb::Clock>,
+    pub view: pb::GameView,
     cols: u32,
     rng: fastrand::Rng,
     playing: Option<Playing>,
@@ -45,6 +46,7 @@ impl RandomPlayer {
             connection,
             start: start.to_string(),
             clock: None,
+            view: pb::GameView::Unspecified,
             cols: start.board().cols(),
             rng,
             playing: None,
@@ -73,8 +75,14 @@ impl RandomPlayer {
         let Playing { game_id, token, game } = self.take_game().await?;
         let index = *self.rng.choice(&game.legal_moves).context("a running game has no legal move")?;
         let (cell, ply) = (Some(pb::Cell { row: Some(index / self.cols), col: Some(index % self.cols) }), game.ply);
-        let request =
-            pb::MoveRequest { game_id: game_id.clone(), token: token.clone(), cell, ply: Some(ply), player: None };
+        let request = pb::MoveRequest {
+            game_id: game_id.clone(),
+            token: token.clone(),
+            cell,
+            ply: Some(ply),
+            view: self.view.into(),
+            ..Default::default()
+        };
 
         let began = Instant::now();
         let game = brief_move::play(&self.connection, request).await.map_err(Refused)?;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::log::Join;
 use super::{Action, Authority, Controller, Digest, Game};
-use crate::engine::{Cell, Forfeit, IllegalMove, Player};
+use crate::engine::{Board, Cell, Forfeit, IllegalMove, Player};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Refusal {
@@ -29,6 +29,8 @@ pub(crate) enum Refusal {
     NotYourTurn { to_move: Player },
     #[error("somebody has already taken the seat of {player}")]
     SeatTaken { player: Player },
+    #[error("index {index} is off the board, whose squares are 0 to {}", squares - 1)]
+    IndexOffBoard { index: u32, squares: usize },
     #[error("the game is over: it was aborted")]
     Aborted,
     #[error(transparent)]
@@ -43,9 +45,29 @@ pub(crate) enum Decision {
     },
 }
 
+/// Where a move goes, as a caller has put it.
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Cell(Cell),
+    /// Row-major.
+    Index(u32),
+}
+
+impl Target {
+    pub fn on(self, board: &Board) -> Result<Cell, Refusal> {
+        match self {
+            Self::Cell(cell) => Ok(cell),
+            Self::Index(index) if index as usize >= board.area() => {
+                Err(Refusal::IndexOffBoard { index, squares: board.area() })
+            }
+            Self::Index(index) => Ok(Cell::new((index / board.cols()) as u8, (index % board.cols()) as u8)),
+        }
+    }
+}
+
 pub(crate) struct Move {
     pub token: Option<Digest>,
-    pub cell: Cell,
+    pub target: Target,
     pub ply: Option<u32>,
     pub player: Option<Player>,
 }
@@ -75,8 +97,9 @@ impl Game {
         if !self.moves_for(caller, to_move) {
             return Err(Refusal::NotYourTurn { to_move });
         }
-        state.position.check_move(request.cell)?;
-        Ok(Decision::Append(Action::Move(to_move, request.cell)))
+        let cell = request.target.on(state.position.board())?;
+        state.position.check_move(cell)?;
+        Ok(Decision::Append(Action::Move(to_move, cell)))
     }
 
     /// Plays a move that was searched at `sequence`, unless the game has changed since. The salt tells it from a game
@@ -135,6 +158,12 @@ impl Game {
         }
     }
 
+    /// Whether the token can move now, or the game is over.
+    pub fn needs_no_wait(&self, token: Option<Digest>) -> Result<bool, Refusal> {
+        let caller = self.identify(token)?;
+        Ok(self.state().is_over() || self.state().on_turn().is_some_and(|player| self.moves_for(caller, player)))
+    }
+
     pub fn seat_of(&self, token: Digest) -> Option<Player> {
         self.seat_tokens.iter().find(|(_, digest)| *digest == token).map(|&(player, _)| player)
     }
@@ -172,6 +201,7 @@ impl Game {
         let at = self.log().partition_point(|entry| entry.ply <= ply);
         let Action::Move(player, cell) = self.log().get(at)?.action else { return None };
         let same_seat = self.moves_for(caller, player) && request.player.is_none_or(|meant| meant == player);
-        (same_seat && cell == request.cell).then_some(Decision::Done { length: at + 1 })
+        (same_seat && request.target.on(self.state().position.board()).is_ok_and(|meant| meant == cell))
+            .then_some(Decision::Done { length: at + 1 })
     }
 }

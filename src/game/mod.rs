@@ -18,7 +18,7 @@ mod state;
 pub(crate) use caller::{Authority, Caller};
 pub(crate) use challenge::{ChallengeTerms, Unsuitable};
 pub(crate) use clock::{Clocks, TimeControl};
-pub(crate) use command::{Decision, Move, Refusal};
+pub(crate) use command::{Decision, Move, Refusal, Target};
 pub(crate) use event::{Event, EventKind};
 pub(crate) use listing::{GameFilter, GameSummary};
 pub(crate) use log::{Action, BrokenLog, Entry, Game, StoredAction};

@@ -9,9 +9,11 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use http::header::CONTENT_TYPE;
+use http::{StatusCode, Uri};
 use tokio::net::TcpListener;
 
 use crate::server::metrics::METRICS;
+use crate::server::probes;
 use crate::server::service::Service;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -24,7 +26,10 @@ pub(super) async fn bind(listen: &str) -> Result<TcpListener> {
 
 pub(super) async fn serve(listener: TcpListener, service: Arc<Service>) -> std::io::Result<()> {
     tracing::info!("metrics are at http://{}/metrics", listener.local_addr()?);
-    axum::serve(listener, Router::new().route("/metrics", get(page)).with_state(service)).await
+    let probe = async |State(service): State<Arc<Service>>, uri: Uri| {
+        probes::answer(uri.path(), &service).ok_or(StatusCode::NOT_FOUND)
+    };
+    axum::serve(listener, Router::new().route("/metrics", get(page)).fallback(get(probe)).with_state(service)).await
 }
 
 async fn page(State(service): State<Arc<Service>>) -> impl IntoResponse {

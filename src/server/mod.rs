@@ -9,6 +9,7 @@ mod logging;
 mod metrics;
 mod metrics_page;
 mod paging;
+mod probes;
 mod reload;
 pub(crate) mod service;
 pub(crate) mod standalone;

@@ -108,7 +108,7 @@ impl Follower {
     async fn read_game(&self) -> Result<pb::Game, tonic::Status> {
         let attempt = || {
             let (mut games, game_id) = (self.connection.games(), self.request.game_id.clone());
-            async move { games.get_game(pb::GetGameRequest { game_id }).await }
+            async move { games.get_game(pb::GetGameRequest { game_id, ..Default::default() }).await }
         };
         let answer = retry_if(|refused| refused.0.code() == tonic::Code::ResourceExhausted, attempt).await;
         answer.map(|answer| answer.game.unwrap_or_default()).map_err(|Refused(status)| status)

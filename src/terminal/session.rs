@@ -99,8 +99,14 @@ impl Session {
         cell: Cell,
     ) -> impl Future<Output = Result<u32>> + use<'a> {
         let (game_id, token, owner) = (self.game.id.clone(), self.token(player), view.title(view.board.at(cell).owner));
-        let request =
-            pb::MoveRequest { game_id, token, cell: Some(cell.into()), ply: Some(view.ply), player: Some(player) };
+        let request = pb::MoveRequest {
+            game_id,
+            token,
+            cell: Some(cell.into()),
+            ply: Some(view.ply),
+            player: Some(player),
+            ..Default::default()
+        };
         let connection = &self.connection;
         async move {
             match call!(connection.games().r#move(request)).await {
@@ -117,7 +123,12 @@ impl Session {
 
     /// Gives the game's new sequence.
     pub(super) async fn resign(&self, player: u32) -> Result<u32> {
-        let request = pb::ResignRequest { game_id: self.game.id.clone(), token: self.token(player), reason: 0 };
+        let request = pb::ResignRequest {
+            game_id: self.game.id.clone(),
+            token: self.token(player),
+            reason: 0,
+            ..Default::default()
+        };
         let connection = &self.connection;
         Ok(call!(connection.games().resign(request)).await?.game.unwrap_or_default().last_sequence)
     }

@@ -28,7 +28,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let game = if options.replay {
             at_its_start(&connection, game_id).await?
         } else {
-            let request = pb::GetGameRequest { game_id };
+            let request = pb::GetGameRequest { game_id, ..Default::default() };
             call!(connection.games().get_game(request)).await?.game.unwrap_or_default()
         };
         let was_over = game.status() == pb::GameStatus::Finished;

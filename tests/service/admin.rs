@@ -63,7 +63,7 @@ async fn a_new_name_shows_everywhere_and_the_old_one_nowhere(store: Store) {
             format!("{:?}", server.games_of(&cup).await),
             format!("{:?}", server.tournament_events(cup.watch(0)).await),
             format!("{:?}", server.ok(ListGamesRequest { player: "polite".into(), ..default() }).await),
-            format!("{:?}", server.ok(GetGameRequest { game_id: game_id.clone() }).await),
+            format!("{:?}", server.ok(GetGameRequest { game_id: game_id.clone(), ..default() }).await),
             format!("{:?}", server.ok(ExportGameRequest { game_id: game_id.clone() }).await),
             format!("{:?}", events.rest().await),
         ]
@@ -134,7 +134,7 @@ async fn only_an_admin_acts_without_a_token_and_each_act_is_logged() {
 
     for (reader, keys) in [(&admin, ["key-3", "key-3", "key-3", "key-2", "key-2"]), (&organiser, [""; 5])] {
         let seen = [
-            reader.ok(GetGameRequest { game_id: table.id.clone() }).await.creator_key,
+            reader.ok(GetGameRequest { game_id: table.id.clone(), ..default() }).await.creator_key,
             reader.ok(ListGamesRequest::default()).await.games.remove(0).creator_key,
             reader.bot("ada").await.creator_key,
             reader.ok(GetTournamentRequest { tournament_id: cup.id.clone() }).await.tournament.unwrap().creator_key,

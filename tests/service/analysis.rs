@@ -92,7 +92,8 @@ async fn the_stream_shows_each_depth_and_ends_with_the_answer() {
     let server = Server::in_memory().await;
     let search = SuggestMoveRequest { depth: 3, ..seeded(MIDDLEGAME) };
 
-    let mut messages = read_all(server.ok(StreamAnalysisRequest { search: Some(search.clone()) }).await).await.unwrap();
+    let mut messages =
+        read_all(server.ok(StreamAnalysisRequest { search: Some(search.clone()), ..default() }).await).await.unwrap();
 
     let progress: Vec<_> =
         messages.iter().map(|message| (message.result.as_ref().unwrap().depth, message.done)).collect();
@@ -103,7 +104,7 @@ async fn the_stream_shows_each_depth_and_ends_with_the_answer() {
 #[tokio::test]
 async fn a_stream_stops_its_search_when_the_reader_leaves() {
     let server = Launch::in_memory().flag("--search-queue", "0").start().await;
-    let mut stream = server.ok(StreamAnalysisRequest { search: Some(suggest("20x20", 60_000)) }).await;
+    let mut stream = server.ok(StreamAnalysisRequest { search: Some(suggest("20x20", 60_000)), ..default() }).await;
     patiently(stream.message()).await.unwrap();
     server.refuses(review(THROWN_AWAY), SEARCH_QUEUE_FULL).await;
 

@@ -1,7 +1,5 @@
 //! The page and gRPC-Web, as they look on the wire. `clients/web` tests them in a browser.
 
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-
 use crate::harness::*;
 
 const NEW_GAME: &str = "POST /chainreaction.v1.GameService/NewGame";
@@ -14,10 +12,7 @@ async fn fetch(server: &Server, line: &str, headers: &[(&str, &str)]) -> String 
     request.extend(headers.iter().chain(&own_host).map(|(name, value)| format!("{name}: {value}\r\n")));
     let message = "content-type: application/grpc-web+proto\r\ncontent-length: 5\r\n\r\n\0\0\0\0\0";
     request += if line.starts_with("POST") { message } else { "\r\n" };
-    let (mut socket, mut answer) = (tokio::net::TcpStream::connect(&server.address).await.unwrap(), Vec::new());
-    socket.write_all(request.as_bytes()).await.unwrap();
-    patiently(socket.read_to_end(&mut answer)).await.unwrap();
-    String::from_utf8_lossy(&answer).to_lowercase()
+    server.http(request.as_bytes()).await.to_lowercase()
 }
 
 fn header<'a>(answer: &'a str, name: &str) -> Option<&'a str> {
@@ -80,7 +75,7 @@ async fn without_the_page_listed_origins_can_still_call() {
     assert_eq!(header(&preflight, "access-control-allow-headers"), Some("authorization,x-grpc-web"));
     assert_eq!([&preflight, &answer].map(|it| header(it, "access-control-allow-origin")), [Some(FRIEND); 2]);
     let exposed = header(&answer, "access-control-expose-headers");
-    assert_eq!(exposed, Some("grpc-status,grpc-message,grpc-status-details-bin"));
+    assert_eq!(exposed, Some("chainreaction-reason,grpc-status,grpc-message,grpc-status-details-bin"));
     assert!(starts_a_game(&server, &[("origin", FRIEND)]).await);
 }
 

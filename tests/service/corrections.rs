@@ -15,7 +15,7 @@ fn level(name: &str, level: u32) -> Entrant {
 }
 
 async fn game_of(server: &Client, game: &TournamentGame) -> GetGameResponse {
-    server.ok(GetGameRequest { game_id: game.game_id.clone() }).await
+    server.ok(GetGameRequest { game_id: game.game_id.clone(), ..default() }).await
 }
 
 async fn a_withdrawal_aborts_running_games_and_the_rest_go_on(store: Store) {

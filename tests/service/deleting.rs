@@ -11,7 +11,7 @@ async fn a_deleted_game_is_gone_for_good_and_others_stay() {
     server.ok(table.delete()).await;
 
     for _ in ["before a restart", "after it"] {
-        server.refuses(GetGameRequest { game_id: table.id.clone() }, GAME_NOT_FOUND).await;
+        server.refuses(GetGameRequest { game_id: table.id.clone(), ..default() }, GAME_NOT_FOUND).await;
         server.refuses(table.delete(), GAME_NOT_FOUND).await;
         server.refuses(table.join(2, ""), JOIN_CODE_NOT_FOUND).await;
         let listed = server.ok(ListGamesRequest::default()).await.games;

@@ -98,7 +98,7 @@ async fn its_tournament_plays_on(server: &Server) {
     server.dial(&token).await.play_until_games_over(server, 2).await;
 
     let games = server.finished_games(&cup).await;
-    let oldest = server.ok(GetGameRequest { game_id: games[0].game_id.clone() }).await.game.unwrap();
+    let oldest = server.ok(GetGameRequest { game_id: games[0].game_id.clone(), ..default() }).await.game.unwrap();
     assert_eq!(oldest.tournament_id, cup.id);
     assert_eq!((games.len(), games[0].out_reasons().next()), (4, Some(OutReason::Crashed)));
     assert_eq!(server.standings(&cup).await.sprt.unwrap().pairs.iter().sum::<u32>(), 2);

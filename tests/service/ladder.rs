@@ -79,7 +79,7 @@ async fn a_bot_that_keeps_failing_is_rested(store: Store) {
 
     for _ in 0..4 {
         let (game_id, token) = (line.turn().await.game.unwrap().id, line.token.clone());
-        site.ok(ResignRequest { game_id, token, reason: OutReason::Crashed.into() }).await;
+        site.ok(ResignRequest { game_id, token, reason: OutReason::Crashed.into(), ..default() }).await;
     }
 
     eventually(async || (site.bot("ada").await.games == 4).then_some(())).await;

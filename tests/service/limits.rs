@@ -229,7 +229,7 @@ async fn a_caller_who_fills_the_search_queue_starves_nobody() {
 
     let search = SuggestMoveRequest { depth: 2, ..suggest("3x3", 0) };
     modest.ok(search.clone()).await;
-    let mut analysis = modest.ok(StreamAnalysisRequest { search: Some(search) }).await;
+    let mut analysis = modest.ok(StreamAnalysisRequest { search: Some(search), ..default() }).await;
     while !patiently(analysis.message()).await.unwrap().unwrap().done {}
     let mut verdicts = modest.ok(review(&record)).await;
     for _ in SHORTEST_GAME {

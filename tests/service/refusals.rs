@@ -10,7 +10,7 @@ async fn an_unknown_game_is_not_found_whatever_its_id_looks_like() {
     for id in ["0".repeat(table.id.len()), String::new(), "no such game".into(), "é".repeat(30_000)] {
         table.id = id;
 
-        server.refuses(GetGameRequest { game_id: table.id.clone() }, GAME_NOT_FOUND).await;
+        server.refuses(GetGameRequest { game_id: table.id.clone(), ..default() }, GAME_NOT_FOUND).await;
         server.refuses(ExportGameRequest { game_id: table.id.clone() }, GAME_NOT_FOUND).await;
         server.refuses(table.host_move((0, 0)), GAME_NOT_FOUND).await;
         server.refuses(table.resign(1), GAME_NOT_FOUND).await;

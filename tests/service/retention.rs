@@ -5,7 +5,7 @@ use futures_util::future::join_all;
 use crate::harness::*;
 
 async fn exists(server: &Server, table: &Table) -> bool {
-    server.call(GetGameRequest { game_id: table.id.clone() }).await.is_ok()
+    server.call(GetGameRequest { game_id: table.id.clone(), ..default() }).await.is_ok()
 }
 
 async fn wait_until_gone(server: &Server, table: &Table) {

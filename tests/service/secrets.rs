@@ -24,7 +24,7 @@ async fn no_secret_reaches_the_database_the_log_or_a_reader() {
     server.ok(table.resign(1)).await;
     let mut errors = String::new();
     for misplaced in secrets {
-        errors += &server.refuses(GetGameRequest { game_id: misplaced.into() }, GAME_NOT_FOUND).await;
+        errors += &server.refuses(GetGameRequest { game_id: misplaced.into(), ..default() }, GAME_NOT_FOUND).await;
         errors += &server.refuses(table.resign_with(&format!("{misplaced} ")), TOKEN_INVALID).await;
     }
 

@@ -49,7 +49,7 @@ async fn every_format_plays_to_its_end_and_its_lists_agree() {
             let scored: f64 = scored.filter(|(bot, _)| **bot == row.name).map(|(_, points)| points).sum();
             assert_eq!(scored, row.points_against.iter().sum::<f64>());
         }
-        let game = server.ok(GetGameRequest { game_id: games[0].game_id.clone() }).await.game.unwrap();
+        let game = server.ok(GetGameRequest { game_id: games[0].game_id.clone(), ..default() }).await.game.unwrap();
         assert_eq!((&game.position().places, &game.labels["tournament"]), (&games[0].places, &cup.id));
     }
     let first = server.ok(ListTournamentsRequest { page_size: 3, ..default() }).await;
@@ -206,7 +206,10 @@ async fn analysis_can_be_forbidden_while_a_tournament_is_played() {
 
     server.ok(cup.start()).await;
     assert_refused(server.call(suggest("3x3", 1)).await, ANALYSIS_FORBIDDEN);
-    assert_refused(server.call(StreamAnalysisRequest { search: Some(suggest("3x3", 1)) }).await, ANALYSIS_FORBIDDEN);
+    assert_refused(
+        server.call(StreamAnalysisRequest { search: Some(suggest("3x3", 1)), ..default() }).await,
+        ANALYSIS_FORBIDDEN,
+    );
     assert_refused(server.call(ReviewGameRequest::default()).await, ANALYSIS_FORBIDDEN);
     assert_refused(server.call(seated("3x3", [engine_seat(10), host_seat("")])).await, ANALYSIS_FORBIDDEN);
     server.ok(game("3x3")).await;

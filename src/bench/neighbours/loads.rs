@@ -228,7 +228,8 @@ impl Neighbour {
         let created = connection.games().new_game(request).await.map_err(Refused)?.into_inner();
         let (game_id, token, cell) =
             (created.game.unwrap_or_default().id, created.host_token, Some(render_cell(SPARK)));
-        let request = pb::MoveRequest { game_id: game_id.clone(), token, cell, ply: None, player: None };
+        let request =
+            pb::MoveRequest { game_id: game_id.clone(), token, cell, ply: None, player: None, ..Default::default() };
         connection.games().r#move(request).await.map_err(Refused)?;
         // A connection each, so that none waits for another's flow control.
         let open = async |_| {

@@ -151,7 +151,7 @@ impl Session {
     fn drop_missed_games(&mut self, running: &[String]) {
         for (game_id, (turn, task)) in self.turns.extract_if(|id, _| !running.contains(id)) {
             task.abort();
-            let (bot, request) = (self.bot.clone(), pb::GetGameRequest { game_id });
+            let (bot, request) = (self.bot.clone(), pb::GetGameRequest { game_id, ..Default::default() });
             self.tasks.spawn(async move {
                 let connection = &bot.connection;
                 if let Ok(pb::GetGameResponse { game: Some(game), .. }) =
@@ -187,8 +187,12 @@ impl Session {
 impl Bot {
     async fn dial(&self) -> Result<Streaming<pb::StreamTurnsResponse>, Refused> {
         let (connection, Offer { ladder, challenges, .. }) = (&self.connection, &self.offer);
-        let request =
-            pb::StreamTurnsRequest { token: self.token.clone(), ladder: *ladder, challenges: challenges.clone() };
+        let request = pb::StreamTurnsRequest {
+            token: self.token.clone(),
+            ladder: *ladder,
+            challenges: challenges.clone(),
+            ..Default::default()
+        };
         call!(connection.tournaments().stream_turns(request)).await
     }
 
@@ -238,12 +242,19 @@ impl Bot {
         let sent = match chosen {
             Ok(cell) => {
                 let cell = Some(pb::Cell { row: Some(cell.row.into()), col: Some(cell.col.into()) });
-                let request = pb::MoveRequest { game_id, token, cell, ply: Some(turn.ply), player: Some(table.player) };
+                let request = pb::MoveRequest {
+                    game_id,
+                    token,
+                    cell,
+                    ply: Some(turn.ply),
+                    player: Some(table.player),
+                    ..Default::default()
+                };
                 call!(connection.games().r#move(request)).await.map(drop)
             }
             Err(fault) => {
                 let reason = self.forfeit(&turn, fault).await;
-                let request = pb::ResignRequest { game_id, token, reason: reason.into() };
+                let request = pb::ResignRequest { game_id, token, reason: reason.into(), ..Default::default() };
                 call!(connection.games().resign(request)).await.map(drop)
             }
         };

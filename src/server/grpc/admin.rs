@@ -2,9 +2,10 @@
 
 use tonic::{Request, Status};
 
+use super::access::Admitted;
 use super::calls::caller;
+use super::parse;
 use super::status::Reason;
-use super::{Role, parse};
 use crate::game::{Authority, Caller};
 use crate::server::service::RunToCompletion;
 
@@ -18,7 +19,7 @@ pub(super) struct Actor {
 impl Actor {
     /// The admission layer has put both there.
     pub fn of<T>(request: &Request<T>) -> Self {
-        Self { caller: caller(request), is_admin: request.extensions().get() == Some(&Role::Admin) }
+        Self { caller: caller(request), is_admin: request.extensions().get().is_some_and(Admitted::is_admin) }
     }
 
     /// A token that is given is checked, even an admin's, so that a script's mix-up stays an error.

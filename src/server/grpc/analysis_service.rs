@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
 use tokio::sync::mpsc;
@@ -15,12 +16,29 @@ use crate::server::service::{Lane, SearchRequest, Service, replay_on};
 
 pub(super) struct AnalysisApi(pub Arc<Service>);
 
+type Messages<T> = BoxStream<'static, Result<T, Status>>;
+
+/// Sends `heartbeat` whenever there has been no message for the interval, if there is one.
+fn kept_alive<T: Clone + Send + 'static>(
+    messages: Messages<T>,
+    interval: Option<Duration>,
+    heartbeat: T,
+) -> Messages<T> {
+    let Some(interval) = interval else { return messages };
+    let next = move |(mut messages, heartbeat): (Messages<T>, T)| async move {
+        let message = tokio::time::timeout(interval, messages.next()).await.unwrap_or(Some(Ok(heartbeat.clone())))?;
+        Some((message, (messages, heartbeat)))
+    };
+    stream::unfold((messages, heartbeat), next).boxed()
+}
+
 #[tonic::async_trait]
 impl AnalysisService for AnalysisApi {
     type StreamAnalysisStream = BoxStream<'static, Result<pb::StreamAnalysisResponse, Status>>;
 
     async fn stream_analysis(&self, request: Request<pb::StreamAnalysisRequest>) -> Reply<Self::StreamAnalysisStream> {
         let (service, caller, answer_by) = (self.0.clone(), caller(&request), answer_by(&request));
+        let interval = request.get_ref().heartbeats.then(|| service.heartbeat());
         let (position, limits, about) =
             searching::read(&service, &caller, request.into_inner().search.unwrap_or_default()).await?;
         // There is room for every depth, so the search never waits for the reader.
@@ -34,11 +52,13 @@ impl AnalysisService for AnalysisApi {
         let message = move |suggestion, done| pb::StreamAnalysisResponse {
             result: Some(searching::answer(&suggestion, about)),
             done,
+            heartbeat: None,
         };
         let so_far =
             stream::poll_fn(move |context| depths.poll_recv(context)).map(move |depth| Ok(message(depth, false)));
         let answer = async move { Ok(message(search.await.map_err(crate::server::service::Error::from)??, true)) };
-        reply(so_far.chain(stream::once(answer)).boxed())
+        let heartbeat = pb::StreamAnalysisResponse { heartbeat: Some(pb::Heartbeat {}), ..Default::default() };
+        reply(kept_alive(so_far.chain(stream::once(answer)).boxed(), interval, heartbeat))
     }
 
     type ReviewGameStream = BoxStream<'static, Result<pb::ReviewGameResponse, Status>>;
@@ -46,7 +66,7 @@ impl AnalysisService for AnalysisApi {
     async fn review_game(&self, request: Request<pb::ReviewGameRequest>) -> Reply<Self::ReviewGameStream> {
         let (caller, request) = (caller(&request), request.into_inner());
         let nodes = searching::review_nodes(request.nodes)?;
-        let after_ply = request.after_ply;
+        let (after_ply, interval) = (request.after_ply, request.heartbeats.then(|| self.0.heartbeat()));
         self.0.check_analysis_allowed().await?;
         let record = match request.subject {
             Some(Subject::GameId(id)) => self.0.game_record(&caller, &parse::game_id(&id)?).await?,
@@ -63,6 +83,7 @@ impl AnalysisService for AnalysisApi {
             let message = searching::reviewed_move(turn.ply, turn.player, &verdict);
             Ok(Some((message, (service, caller, board, review))))
         });
-        reply(verdicts.boxed())
+        let heartbeat = pb::ReviewGameResponse { heartbeat: Some(pb::Heartbeat {}), ..Default::default() };
+        reply(kept_alive(verdicts.boxed(), interval, heartbeat))
     }
 }

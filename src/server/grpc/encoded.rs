@@ -104,6 +104,18 @@ pub(super) fn with_frames<T>(
     response
 }
 
+/// For an answer that may be long in coming. The headers go out at once, so that a proxy sees that the call is alive.
+pub(super) fn answer_later<T: Message + Default>(
+    answer: impl Future<Output = Result<T, Status>> + Send + 'static,
+) -> tonic::Response<T> {
+    let encode = async {
+        let mut bytes = Vec::new();
+        frame(&answer.await?, &mut bytes);
+        Ok(bytes.into())
+    };
+    with_frames(T::default(), stream::once(encode))
+}
+
 pub(super) fn send_frames(mut response: http::Response<Body>) -> http::Response<Body> {
     if let Some(Replacement(frames)) = response.extensions_mut().remove() {
         *response.body_mut() = Body::new(Frames(lock(&frames).0.take()));

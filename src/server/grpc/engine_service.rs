@@ -14,13 +14,13 @@ pub(super) struct EngineApi(pub Limits);
 impl EngineService for EngineApi {
     async fn apply_move(&self, request: Request<pb::ApplyMoveRequest>) -> Reply<pb::ApplyMoveResponse> {
         let caller = caller(&request);
-        let pb::ApplyMoveRequest { subject, cell, wave_effects } = request.into_inner();
+        let pb::ApplyMoveRequest { subject, cell, index, wave_effects } = request.into_inner();
         let mut position = match subject {
             Some(apply_move_request::Subject::Position(position)) => parse::position(position)?,
             Some(apply_move_request::Subject::Notation(text)) => parse::notation(&text)?,
             None => return Err(parse::missing_subject("position or notation")),
         };
-        let cell = parse::cell(cell)?;
+        let cell = parse::target(cell, index)?.on(position.board()).map_err(Error::from)?;
         let is_quick = position.is_quick_move(cell);
         let mut apply = move || {
             let cascade = position.play_recorded(cell, parse::wave_detail(wave_effects)).map_err(Error::from)?;

@@ -4,52 +4,81 @@ use std::time::Instant;
 use futures_util::stream::{self, BoxStream};
 use tonic::{Request, Status};
 
+use super::access::{Admitted, StreamPermit};
 use super::admin::Actor;
 use super::calls::{answer_by, caller};
-use super::encoded::{LargeAnswer, with_frames};
+use super::encoded::{LargeAnswer, answer_later, with_frames};
 use super::render::EventOptions;
 use super::status::invalid_field;
+use super::view::View;
 use super::{Limits, Reply, event_stream, parse, pb, render, reply, searching};
 use crate::api::pb::game_service_server::GameService;
-use crate::game::{JoinCode, Move, Plan, check_name, check_reason};
+use crate::game::{GameState, JoinCode, Move, Plan, check_name, check_reason};
 use crate::server::service::{Error, Lane, ResultsWatcher, SearchRequest, Service, Update};
 
 pub(super) struct GameApi(pub Arc<Service>, pub Limits);
+
+/// A call that waits for a turn. It gives up its place among its caller's calls, and holds one among their streams.
+struct Wait {
+    permit: StreamPermit,
+    until: Option<Instant>,
+}
+
+impl Wait {
+    fn admit<T>(request: &Request<T>) -> Result<Self, Status> {
+        let admitted: &Admitted = request.extensions().get().ok_or(Error::Crashed)?;
+        Ok(Self { permit: admitted.open_stream()?, until: answer_by(request) })
+    }
+
+    fn answer<T: prost::Message + Default>(
+        self,
+        answer: impl Future<Output = Result<T, Status>> + Send + 'static,
+    ) -> Reply<T> {
+        let mut response = answer_later(answer);
+        response.extensions_mut().insert(self.permit);
+        Ok(response)
+    }
+}
 
 #[tonic::async_trait]
 impl GameService for GameApi {
     async fn new_game(&self, request: Request<pb::NewGameRequest>) -> Reply<pb::NewGameResponse> {
         let (caller, request) = (caller(&request), request.into_inner());
-        let request_id = parse::request_id(&request.request_id)?;
+        let (request_id, view) = (parse::request_id(&request.request_id)?, View::parse(request.view)?);
         let plan = parse::plan(request)?;
         self.1.check_game(&plan)?;
         self.0.check_tournament_label(&plan.labels).await?;
         let (state, credentials) = self.0.create_game(caller, plan, Vec::new(), request_id).await?;
         let join_codes = credentials.join_codes.iter().map(|code| code.as_ref().map(JoinCode::spelled));
         reply(pb::NewGameResponse {
-            game: render::game(&state),
-            join_codes: join_codes.map(Option::unwrap_or_default).collect(),
+            game: view.new_game(&state),
+            join_codes: view.secrets(join_codes),
             host_token: credentials.host_token,
-            seat_tokens: credentials.seat_tokens.into_iter().map(Option::unwrap_or_default).collect(),
+            seat_tokens: view.secrets(credentials.seat_tokens),
         })
     }
 
     async fn r#move(&self, request: Request<pb::MoveRequest>) -> Reply<pb::MoveResponse> {
-        let (caller, request) = (caller(&request), request.into_inner());
-        let arrived = Instant::now();
-        let (token, cell) = (self.0.seat_token(&request.token).await?, parse::cell(request.cell));
-        if let (Err(_), Ok(id)) = (&cell, parse::game_id(&request.game_id)) {
+        let (arrived, caller) = (Instant::now(), caller(&request));
+        // Before the move, because a refused call changes nothing.
+        let wait = request.get_ref().wait_for_turn.then(|| Wait::admit(&request)).transpose()?;
+        let request = request.into_inner();
+        let (token, target) = (self.0.seat_token(&request.token).await?, parse::target(request.cell, request.index));
+        if let (Err(_), Ok(id)) = (&target, parse::game_id(&request.game_id)) {
             // The malformed request is the error to report, whatever else is wrong.
             let _ = Box::pin(self.0.note_illegal_move(&caller, &id, token)).await;
         }
         let command = Move {
             token,
-            cell: cell?,
+            target: target?,
             ply: request.ply,
             player: request.player.map(|number| parse::player("player", number)).transpose()?,
         };
-        let state = self.0.play(&caller, &parse::game_id(&request.game_id)?, command, arrived).await?;
-        reply(pb::MoveResponse { game: render::game(&state) })
+        let (view, id) = (View::parse(request.view)?, parse::game_id(&request.game_id)?);
+        let state = self.0.play(&caller, &id, command, arrived).await?;
+        let Some(wait) = wait else { return reply(pb::MoveResponse { game: view.game(&state) }) };
+        let turn = Box::pin(self.0.wait_for_turn(&caller, &id, token, wait.until)).await?;
+        wait.answer(async move { Ok(pb::MoveResponse { game: view.game(&turn.await?) }) })
     }
 
     type StreamEventsStream = stream::Empty<Result<pb::StreamEventsResponse, Status>>;
@@ -69,27 +98,35 @@ impl GameService for GameApi {
     }
 
     async fn get_game(&self, request: Request<pb::GetGameRequest>) -> Reply<pb::GetGameResponse> {
-        let state = self.0.game(&caller(&request), &parse::game_id(&request.get_ref().game_id)?).await?;
-        let (struck_reason, creator_key) =
-            (self.0.struck_reason(&state).await?, Actor::of(&request).key_of(&state.setup.creator));
-        reply(pb::GetGameResponse { game: render::game(&state), struck_reason, creator_key })
+        let wait = request.get_ref().wait_for_turn.then(|| Wait::admit(&request)).transpose()?;
+        let (service, actor, request) = (self.0.clone(), Actor::of(&request), request.into_inner());
+        let (view, id, caller) = (View::parse(request.view)?, parse::game_id(&request.game_id)?, actor.caller.clone());
+        let answer = async move |state: GameState| {
+            let (struck_reason, creator_key) =
+                (service.struck_reason(&state).await?, actor.key_of(&state.setup.creator));
+            Ok(pb::GetGameResponse { game: view.game(&state), struck_reason, creator_key })
+        };
+        let Some(wait) = wait else { return reply(answer(self.0.game(&caller, &id).await?).await?) };
+        let turn = self.0.wait_for_turn(&caller, &id, self.0.seat_token(&request.token).await?, wait.until).await?;
+        wait.answer(async move { answer(turn.await?).await })
     }
 
     async fn resign(&self, request: Request<pb::ResignRequest>) -> Reply<pb::ResignResponse> {
         let (caller, request) = (caller(&request), request.into_inner());
         let (fault, token) = (parse::fault(request.reason)?, self.0.seat_token(&request.token).await?);
+        let view = View::parse(request.view)?;
         let state = self.0.resign(&caller, &parse::game_id(&request.game_id)?, token, fault).await?;
-        reply(pb::ResignResponse { game: render::game(&state) })
+        reply(pb::ResignResponse { game: view.game(&state) })
     }
 
     async fn join_game(&self, request: Request<pb::JoinGameRequest>) -> Reply<pb::JoinGameResponse> {
         let (caller, request) = (caller(&request), request.into_inner());
-        let request_id = parse::request_id(&request.request_id)?;
+        let (request_id, view) = (parse::request_id(&request.request_id)?, View::parse(request.view)?);
         check_name(&request.name).map_err(|problem| invalid_field("name", problem))?;
         self.1.check_name("name", &request.name)?;
         let code = JoinCode::parse(&request.join_code).ok_or(Error::JoinCodeNotFound)?;
         let joined = self.0.join(&caller, &code, request.name, request_id).await?;
-        let game = render::game(&joined.state);
+        let game = view.game(&joined.state);
         reply(pb::JoinGameResponse { game, player: joined.player.number(), seat_token: joined.seat_token })
     }
 
@@ -117,11 +154,12 @@ impl GameService for GameApi {
     async fn abort_game(&self, request: Request<pb::AbortGameRequest>) -> Reply<pb::AbortGameResponse> {
         let (actor, request, service) = (Actor::of(&request), request.into_inner(), self.0.clone());
         check_reason(&request.reason)?;
+        let view = View::parse(request.view)?;
         let (id, authority, caller) =
             (parse::game_id(&request.game_id)?, actor.authority(&request.token), actor.caller.clone());
         let abort = async move { Ok(service.abort(&caller, &id, authority, request.reason).await?) };
         reply(pb::AbortGameResponse {
-            game: render::game(&actor.act(authority, "AbortGame", request.game_id, abort).await?),
+            game: view.game(&actor.act(authority, "AbortGame", request.game_id, abort).await?),
         })
     }
 
@@ -151,7 +189,7 @@ impl GameService for GameApi {
 
     async fn import_game(&self, request: Request<pb::ImportGameRequest>) -> Reply<pb::ImportGameResponse> {
         let (caller, request) = (caller(&request), request.into_inner());
-        let request_id = parse::request_id(&request.request_id)?;
+        let (request_id, view) = (parse::request_id(&request.request_id)?, View::parse(request.view)?);
         let (plan, steps) =
             Lane::Batches.run(&caller, move |stop| parse::imported_game(&request.record, stop)).await??;
         let mut plan = Plan { unlisted: request.unlisted, ..parse::reseated(plan, request.seats)? };
@@ -159,9 +197,9 @@ impl GameService for GameApi {
         self.0.relabel_copy(&mut plan.labels).await?;
         let (state, credentials) = self.0.create_game(caller, plan, steps, request_id).await?;
         reply(pb::ImportGameResponse {
-            game: render::game(&state),
+            game: view.new_game(&state),
             host_token: credentials.host_token,
-            seat_tokens: credentials.seat_tokens.into_iter().map(Option::unwrap_or_default).collect(),
+            seat_tokens: view.secrets(credentials.seat_tokens),
         })
     }
 }

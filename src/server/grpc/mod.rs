@@ -6,6 +6,7 @@ mod admin;
 mod analysis_service;
 mod batch;
 mod calls;
+mod deadline;
 mod encoded;
 mod engine_service;
 mod event_stream;
@@ -22,6 +23,7 @@ mod searching;
 mod serve;
 mod status;
 mod tournaments;
+mod view;
 mod web;
 
 pub(crate) use access::{Access, Key, Role};

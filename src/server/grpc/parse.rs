@@ -10,7 +10,9 @@ use crate::api::pb;
 use crate::engine::Level;
 use crate::engine::text::quote;
 use crate::engine::{Board, Forfeit, Player, Position, PositionParts, Preset, Record, Step, Topology, WaveDetail};
-use crate::game::{self, Controller, Digest, GameFilter, GameId, Plan, SeatPlan, Secret, check_labels, check_name};
+use crate::game::{
+    self, Controller, Digest, GameFilter, GameId, Plan, SeatPlan, Secret, Target, check_labels, check_name,
+};
 use crate::search::Stop;
 use crate::server::paging::PageRequest;
 use crate::server::service::Error;
@@ -36,6 +38,17 @@ pub(super) fn request_id(text: &str) -> Result<Option<Secret>> {
             Ok(Some(Secret(id.into_bytes())))
         }
         _ => Err(invalid_field("request_id", "must be a random (version 4) UUID, because tokens derive from it")),
+    }
+}
+
+pub(super) fn target(given: Option<pb::Cell>, index: Option<u32>) -> Result<Target> {
+    match (given, index) {
+        (Some(_), None) => cell(given).map(Target::Cell),
+        (None, Some(index)) => Ok(Target::Index(index)),
+        (None, None) => {
+            Err(Reason::INVALID_CELL.status("cell is missing: give its row and col, from 0, or give index"))
+        }
+        (Some(_), Some(_)) => Err(Reason::INVALID_CELL.status("give cell or index, not both")),
     }
 }
 

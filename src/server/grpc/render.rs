@@ -60,7 +60,7 @@ pub(super) fn timestamp(ms: u64) -> Option<Timestamp> {
     Some(Timestamp { seconds: (ms / 1000) as i64, nanos: (ms % 1000 * 1_000_000) as i32 })
 }
 
-fn status(status: Status) -> i32 {
+pub(super) fn status(status: Status) -> i32 {
     match status {
         Status::Waiting => pb::GameStatus::Waiting,
         Status::Running => pb::GameStatus::Running,
@@ -125,6 +125,7 @@ pub(super) fn game(state: &GameState) -> Option<pb::Game> {
         aborted: state.aborted.is_some(),
         abort_reason: state.aborted.as_deref().unwrap_or_default().into(),
         ladder: state.setup.is_ladder,
+        ..Default::default()
     })
 }
 

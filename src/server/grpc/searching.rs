@@ -133,5 +133,6 @@ pub(super) fn reviewed_move(ply: u32, player: Player, verdict: &MoveReview) -> p
         played: Some(line(&verdict.played)),
         better: verdict.better.as_ref().map(line),
         blunder: verdict.is_blunder(),
+        heartbeat: None,
     }
 }

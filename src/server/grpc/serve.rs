@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
+use tonic::codec::CompressionEncoding::{Deflate, Gzip};
 use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic_health::ServingStatus;
@@ -26,6 +27,7 @@ use crate::api::pb::analysis_service_server::{self, AnalysisServiceServer};
 use crate::api::pb::engine_service_server::{self, EngineServiceServer};
 use crate::api::pb::game_service_server::{self, GameServiceServer};
 use crate::api::pb::tournament_service_server::{self, TournamentServiceServer};
+use crate::api::{MAX_STREAMS_PER_CONNECTION, WINDOW_FOR_ALL_STREAMS};
 use crate::server::service::Service;
 
 pub(super) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
@@ -37,8 +39,13 @@ const HEALTH_NAMES: &[&str] = &[
     engine_service_server::SERVICE_NAME,
     tournament_service_server::SERVICE_NAME,
 ];
-const MAX_STREAMS_PER_CONNECTION: u32 = 10_000;
-const KEEPALIVE: Duration = Duration::from_secs(60);
+/// A connection is pinged whenever it has been silent for a heartbeat, or for this long. That keeps nginx from cutting a
+/// stream that has no heartbeats of its own.
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
+/// A client that answers nothing for this long is gone.
+const DEAD_AFTER: Duration = Duration::from_secs(80);
+/// HTTP/2's flood guards close a connection past this many resets. Every stream may time out during one stall.
+const MAX_RESETS: usize = 2 * MAX_STREAMS_PER_CONNECTION as usize;
 /// How long calls get to finish. A client that reads nothing, or watches health, would be waited on for ever.
 const DRAIN: Duration = Duration::from_secs(2);
 
@@ -68,18 +75,20 @@ pub(crate) async fn serve(
     let (reflection_v1, reflection_v1alpha) = (reflection().build_v1()?, reflection().build_v1alpha()?);
     let limits = access.limits;
     let routes = |flag, bytes| {
-        let routes =
-            Routes::new(GameServiceServer::new(GameApi(service.clone(), limits)).max_decoding_message_size(bytes))
-                .add_service(EngineServiceServer::new(EngineApi(limits)).max_decoding_message_size(bytes))
-                .add_service(
-                    TournamentServiceServer::new(TournamentApi(service.clone(), limits))
-                        .max_decoding_message_size(bytes),
-                )
-                .add_service(AnalysisServiceServer::new(AnalysisApi(service.clone())).max_decoding_message_size(bytes))
-                .add_service(health_service.clone().max_decoding_message_size(bytes))
-                .add_service(reflection_v1.clone().max_decoding_message_size(bytes))
-                .add_service(reflection_v1alpha.clone().max_decoding_message_size(bytes))
-                .prepare();
+        // Each generated server has these methods, but no trait has them.
+        macro_rules! limited {
+            ($server:expr) => {
+                $server.max_decoding_message_size(bytes).accept_compressed(Gzip).accept_compressed(Deflate)
+            };
+        }
+        let routes = Routes::new(limited!(GameServiceServer::new(GameApi(service.clone(), limits))))
+            .add_service(limited!(EngineServiceServer::new(EngineApi(limits))))
+            .add_service(limited!(TournamentServiceServer::new(TournamentApi(service.clone(), limits))))
+            .add_service(limited!(AnalysisServiceServer::new(AnalysisApi(service.clone()))))
+            .add_service(limited!(health_service.clone()))
+            .add_service(limited!(reflection_v1.clone()))
+            .add_service(limited!(reflection_v1alpha.clone()))
+            .prepare();
         MapResponse::new(routes, move |response| explain_rejection(send_frames(response), flag, bytes))
     };
     // Decoding can multiply a request's size by thirty, and tonic's limit is for a whole service: so there are two of each.
@@ -90,11 +99,16 @@ pub(crate) async fn serve(
     };
     let api = ServiceBuilder::new().layer_fn(Observed).layer(AdmissionLayer::new(access.clone())).service_fn(route);
     let draining = CancellationToken::new();
+    let (port, silence) = (SharedPort::new(api, web, service.clone()), service.heartbeat().min(LONGEST_SILENCE));
     let server = Server::builder()
         .accept_http1(true)
         .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
-        .http2_keepalive_interval(Some(KEEPALIVE))
-        .serve_with_incoming_shutdown(SharedPort::new(api, web), connections(listeners, access), draining.cancelled());
+        .initial_connection_window_size(WINDOW_FOR_ALL_STREAMS)
+        .http2_max_pending_accept_reset_streams(Some(MAX_RESETS))
+        .http2_max_local_error_reset_streams(Some(MAX_RESETS))
+        .http2_keepalive_interval(Some(silence))
+        .http2_keepalive_timeout(Some(DEAD_AFTER - silence))
+        .serve_with_incoming_shutdown(port, connections(listeners, access), draining.cancelled());
 
     let stop = async {
         tokio::select! {

@@ -111,6 +111,6 @@ fn refusal_reason(refusal: &Refusal) -> Reason {
         Refusal::Aborted | Refusal::Illegal(IllegalMove::GameOver { .. }) => Reason::GAME_OVER,
         Refusal::Illegal(IllegalMove::OwnedByOpponent { .. }) => Reason::OPPONENTS_CELL,
         Refusal::Illegal(IllegalMove::NotPlaying { .. }) => Reason::ALREADY_OUT,
-        Refusal::Illegal(_) => Reason::INVALID_CELL,
+        Refusal::IndexOffBoard { .. } | Refusal::Illegal(_) => Reason::INVALID_CELL,
     }
 }

@@ -31,7 +31,7 @@ impl Service {
         let (token, timing) = (request.token, Timing::Arrived(arrived));
         let slot = self.open_to_commit(Reader::Player(caller), id).await?;
         let played = self.commit_timed(slot, timing, move |game| game.decide_move(&request)).await;
-        if matches!(played, Err(Error::Refused(Refusal::Illegal(_)))) {
+        if matches!(played, Err(Error::Refused(Refusal::Illegal(_) | Refusal::IndexOffBoard { .. }))) {
             Box::pin(self.note_illegal_move(caller, id, token)).await?;
         }
         Ok(self.with_current_names(played?).await)

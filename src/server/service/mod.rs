@@ -23,6 +23,7 @@ mod shared_by_key;
 mod suggest;
 mod timekeeper;
 mod tournaments;
+mod waiting;
 mod watch;
 
 use std::sync::Arc;
@@ -162,6 +163,16 @@ impl Service {
 
     fn spawn_until_stopped(&self, work: impl Future<Output = ()> + Send + 'static) {
         tokio::spawn(self.stopping.clone().run_until_cancelled_owned(work));
+    }
+
+    /// How long a stream stays silent.
+    pub fn heartbeat(&self) -> Duration {
+        self.config.heartbeat
+    }
+
+    /// Whether calls should be sent here.
+    pub fn is_ready(&self) -> bool {
+        *self.readiness().borrow() && !self.stopping.is_cancelled()
     }
 
     /// Ends streams and searches, so that the calls in flight finish soon.

@@ -68,6 +68,7 @@ async fn join(options: &Options, invitation: &Reference) -> Result<Seated> {
         join_code: invitation.name.clone(),
         name: options.name.clone().unwrap_or_default(),
         request_id: Uuid::new_v4().to_string(),
+        ..Default::default()
     };
     let joined = match call!(connection.games().join_game(request)).await {
         Err(refused) if refused.reason() == "SEAT_TAKEN" => {
@@ -85,7 +86,7 @@ async fn resume(options: &Options, game: Option<&Reference>) -> Result<Seated> {
     let seats = SavedSeats::find(game.map(|game| game.name.as_str()))?;
     // Tokens go back to where they came from, whatever server a link names.
     let (connection, route) = options.remote.connect(Some(seats.route.clone())).await?;
-    let request = pb::GetGameRequest { game_id: seats.game_id.clone() };
+    let request = pb::GetGameRequest { game_id: seats.game_id.clone(), ..Default::default() };
     let game = match call!(connection.games().get_game(request)).await {
         Err(refused) if refused.reason() == "GAME_NOT_FOUND" => {
             seats.set_aside();

@@ -64,7 +64,9 @@ async fn a_challenge_without_a_clock_has_a_time_for_each_move() {
 
     let game_id = server.ok(challenge("3x3")).await.game.unwrap().id;
 
-    let winner = async || server.ok(GetGameRequest { game_id: game_id.clone() }).await.game.unwrap().position.unwrap().winner;
+    let winner = async || {
+        server.ok(GetGameRequest { game_id: game_id.clone(), ..default() }).await.game.unwrap().position.unwrap().winner
+    };
     eventually(async || (winner().await == 2).then_some(())).await;
     assert!(folder.read("clocks").split(' ').next().unwrap().parse::<u32>().unwrap() <= 50);
     assert!(folder.read("ada.log").contains("did not answer within"));

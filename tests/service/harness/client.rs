@@ -70,6 +70,7 @@ calls! {
     TournamentServiceClient.list_rating_history(ListRatingHistoryRequest) -> ListRatingHistoryResponse;
     GameServiceClient.new_game(NewGameRequest) -> NewGameResponse;
     GameServiceClient.r#move(MoveRequest) -> MoveResponse;
+    GameServiceClient.r#move(tonic::Request<MoveRequest>) -> MoveResponse;
     GameServiceClient.stream_events(StreamEventsRequest) -> Watcher;
     GameServiceClient.suggest_move(SuggestMoveRequest) -> SuggestMoveResponse;
     GameServiceClient.suggest_move(tonic::Request<SuggestMoveRequest>) -> SuggestMoveResponse;
@@ -155,7 +156,7 @@ impl Client {
     }
 
     pub async fn get(&self, table: &Table) -> Game {
-        self.ok(GetGameRequest { game_id: table.id.clone() }).await.game.unwrap()
+        self.ok(GetGameRequest { game_id: table.id.clone(), ..default() }).await.game.unwrap()
     }
 
     /// Plays with the host token, and returns the game after the last move.
@@ -200,7 +201,7 @@ impl Client {
     async fn all_games(&self) -> Vec<(GameSummary, GetGameResponse)> {
         let mut games = Vec::new();
         for summary in self.ok(ListGamesRequest::default()).await.games {
-            let mut game = self.ok(GetGameRequest { game_id: summary.id.clone() }).await;
+            let mut game = self.ok(GetGameRequest { game_id: summary.id.clone(), ..default() }).await;
             // A clock runs whatever is called.
             game.game.as_mut().unwrap().time_left_ms.clear();
             games.push((summary, game));

@@ -42,6 +42,7 @@ pub fn assert_refused(result: Result<impl Debug, Status>, Reason(code, reason): 
     let info = status.get_details_error_info().unwrap_or_else(|| panic!("no ErrorInfo on {status:?}"));
     assert_eq!((status.code(), &*info.reason, &*info.domain), (code, reason, "chainreaction"), "{}", status.message());
     assert_ne!(status.message(), "");
+    assert_eq!(status.metadata().get("chainreaction-reason").unwrap(), reason);
     status.message().into()
 }
 

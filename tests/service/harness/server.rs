@@ -167,6 +167,19 @@ impl Server {
         Launch::on_disk().start().await
     }
 
+    /// Sends these bytes on a connection of their own, and returns the whole answer.
+    pub async fn http(&self, request: &[u8]) -> String {
+        use tokio::io::{AsyncReadExt, AsyncWriteExt};
+        let (mut socket, mut answer) = (tokio::net::TcpStream::connect(&self.address).await.unwrap(), Vec::new());
+        socket.write_all(request).await.unwrap();
+        patiently(socket.read_to_end(&mut answer)).await.unwrap();
+        String::from_utf8_lossy(&answer).into()
+    }
+
+    pub async fn http_get(&self, path: &str) -> String {
+        self.http(format!("GET {path} HTTP/1.1\r\nconnection: close\r\n\r\n").as_bytes()).await
+    }
+
     /// With SIGKILL.
     pub fn kill(self) -> Launch {
         drop(self.process);

@@ -94,7 +94,7 @@ impl Line {
     pub fn first_legal_move(&self, turn: &BotGame) -> MoveRequest {
         let game = turn.game.as_ref().unwrap();
         let (game_id, cell) = (game.id.clone(), cell(game.cell_at(game.legal_moves[0])));
-        MoveRequest { game_id, token: self.token.clone(), cell, ply: game.ply, player: Some(turn.player) }
+        MoveRequest { game_id, token: self.token.clone(), cell, ply: game.ply, player: Some(turn.player), ..default() }
     }
 
     pub async fn play_until_games_over(&mut self, client: &Client, mut games: u32) {

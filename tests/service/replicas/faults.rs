@@ -72,7 +72,8 @@ impl Balancer {
             game = moved.game.unwrap();
             acknowledged.push(cell);
             self.moves.set(self.moves.get() + 1);
-            let read = self.call(GetGameRequest { game_id: table.id.clone() }, random.fork()).await.unwrap();
+            let read =
+                self.call(GetGameRequest { game_id: table.id.clone(), ..default() }, random.fork()).await.unwrap();
             assert_eq!(read.game.unwrap().notation, game.notation, "a read missed an acknowledged move");
         }
         acknowledged
@@ -128,7 +129,14 @@ impl Balancer {
                     continue;
                 };
                 let cell = cell(game.cell_at(*random.choice(&game.legal_moves).unwrap()));
-                let request = MoveRequest { game_id: game.id, token: token.clone(), cell, ply: game.ply, player: None };
+                let request = MoveRequest {
+                    game_id: game.id,
+                    token: token.clone(),
+                    cell,
+                    ply: game.ply,
+                    player: None,
+                    ..default()
+                };
                 // An outage may have lasted longer than a game waits for a bot.
                 let _ = self.call(request, random.fork()).await;
             }

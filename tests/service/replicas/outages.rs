@@ -28,10 +28,11 @@ async fn calls_and_readiness_fail_and_then_recover_by_themselves() {
     postgres.crash().await;
 
     assert_refused(one.call(table.host_move((1, 1))).await, STORE_UNAVAILABLE);
-    assert_refused(one.call(GetGameRequest { game_id: table.id.clone() }).await, STORE_UNAVAILABLE);
+    assert_refused(one.call(GetGameRequest { game_id: table.id.clone(), ..default() }).await, STORE_UNAVAILABLE);
     assert_refused(one.call(game("3x3")).await, STORE_UNAVAILABLE);
     wait_until(&one, ServingStatus::NotServing).await;
     assert_eq!(health(&one, "chainreaction.v1.EngineService").await, ServingStatus::Serving);
+    assert!(one.http_get("/readyz").await.contains(" 503 ") && one.http_get("/healthz").await.contains(" 200 "));
     one.ok(describe("3x3")).await;
     assert!(postgres.database.launch().fails().await.contains("cannot use postgres://127.0.0.1:"));
 

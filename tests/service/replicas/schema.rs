@@ -22,7 +22,7 @@ async fn format_1_opens_whole() {
     assert_eq!(finished.id, games[6].id);
     assert_eq!(outline(&server.events(&finished).await).last().unwrap(), "1 wins");
     for listed in games {
-        assert_eq!(server.ok(GetGameRequest { game_id: listed.id }).await.game.unwrap().ply, listed.ply);
+        assert_eq!(server.ok(GetGameRequest { game_id: listed.id, ..default() }).await.game.unwrap().ply, listed.ply);
     }
     let tournaments = server.ok(ListTournamentsRequest::default()).await.tournaments;
     let [over, running] = [0, 1].map(|at| Cup { id: tournaments[at].id.clone(), token: String::new() });

@@ -5,16 +5,20 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
+use futures_util::StreamExt;
 use futures_util::future::{BoxFuture, FutureExt};
 use http::{Request, Response};
 use http_body::Frame;
 use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::{Sleep, sleep_until, timeout, timeout_at};
 use tonic::Status;
 use tonic::body::Body;
 use tower::{Layer, Service};
 
 use super::account::ConcurrencyLimit;
 use super::{Access, Account, Role};
+use crate::game::Caller;
+use crate::server::grpc::deadline::Deadline;
 use crate::server::grpc::encoded::trailers;
 use crate::server::grpc::methods::Method;
 use crate::server::grpc::status::Reason;
@@ -22,6 +26,9 @@ use crate::server::metrics::{Counted, METRICS};
 
 /// Health checks take no place, so only this keeps those whose request never arrives from piling up.
 const HEALTH_CHECK_TIME: Duration = Duration::from_secs(2);
+/// How long, and for how many bytes, a refused call's request is still read.
+const DRAIN_TIME: Duration = Duration::from_secs(1);
+const DRAIN_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
 pub(in crate::server::grpc) struct AdmissionLayer(Arc<Rules>);
@@ -39,10 +46,49 @@ enum Permit {
     ConcurrencyLimit(Option<OwnedSemaphorePermit>, Option<StreamPermit>),
 }
 
-struct StreamPermit {
+/// A handler may put one in the extensions of its response, to hold it for as long as the body lasts.
+#[derive(Clone)]
+pub(in crate::server::grpc) struct StreamPermit(Arc<StreamPlace>);
+
+struct StreamPlace {
     holder: Option<(Arc<Account>, Role)>,
     _places: (Option<OwnedSemaphorePermit>, OwnedSemaphorePermit),
     _counted: Counted,
+}
+
+impl StreamPermit {
+    fn new(
+        method: &Method,
+        holder: Option<(Arc<Account>, Role)>,
+        _places: (Option<OwnedSemaphorePermit>, OwnedSemaphorePermit),
+    ) -> Self {
+        let _counted = Counted::new(&METRICS.streams.get_or_create(&[("method", method.name)]));
+        Self(Arc::new(StreamPlace { holder, _places, _counted }))
+    }
+}
+
+/// What a handler finds in the extensions of its request.
+#[derive(Clone)]
+pub(in crate::server::grpc) struct Admitted {
+    rules: Arc<Rules>,
+    account: Arc<Account>,
+    method: &'static Method,
+    pub deadline: Option<Deadline>,
+}
+
+impl Admitted {
+    pub fn caller(&self) -> Caller {
+        self.account.caller.clone()
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.account.is_admin()
+    }
+
+    pub fn open_stream(&self) -> Result<StreamPermit, Status> {
+        let places = (Some(self.account.streams.take()?), self.rules.streams.take()?);
+        Ok(StreamPermit::new(self.method, self.method.role.map(|role| (self.account.clone(), role)), places))
+    }
 }
 
 impl AdmissionLayer {
@@ -54,16 +100,15 @@ impl AdmissionLayer {
 }
 
 impl Rules {
-    fn admit(&self, request: &mut Request<Body>) -> Result<Permit, Status> {
+    fn admit(self: &Arc<Self>, request: &mut Request<Body>, deadline: Option<Deadline>) -> Result<Permit, Status> {
         let method = Method::of(request).ok_or_else(|| Reason::NOT_SUPPORTED.status("there is no such method"))?;
-        let stream = |holder, _places| {
-            let _counted = Counted::new(&METRICS.streams.get_or_create(&[("method", method.name)]));
-            Some(StreamPermit { holder, _places, _counted })
-        };
         let role = match method.role {
             Some(role) => role,
             None if method.is_stream => {
-                return Ok(Permit::ConcurrencyLimit(None, stream(None, (None, self.health_streams.take()?))));
+                return Ok(Permit::ConcurrencyLimit(
+                    None,
+                    Some(StreamPermit::new(method, None, (None, self.health_streams.take()?))),
+                ));
             }
             // A flood from a load balancer's address must not fail its health checks.
             None => return Ok(Permit::HealthCheck),
@@ -76,21 +121,30 @@ impl Rules {
         }
         account.check_role(role)?;
         account.check_rate()?;
-        request.extensions_mut().insert(account.caller.clone());
-        if account.is_admin() {
-            request.extensions_mut().insert(Role::Admin);
-        }
 
         let call = match (method.is_bulk, method.is_stream) {
             (true, _) => Some(account.bulk_calls.take()?),
             (false, false) => Some(account.calls.take()?),
             (false, true) => None,
         };
-        if !method.is_stream {
-            return Ok(Permit::ConcurrencyLimit(call, None));
-        }
-        let places = (Some(account.streams.take()?), self.streams.take()?);
-        Ok(Permit::ConcurrencyLimit(call, stream(Some((account, role)), places)))
+        let admitted = Admitted { rules: self.clone(), account, method, deadline };
+        let stream = method.is_stream.then(|| admitted.open_stream()).transpose()?;
+        request.extensions_mut().insert(admitted);
+        Ok(Permit::ConcurrencyLimit(call, stream))
+    }
+}
+
+/// h2 takes data for a stream that it has closed as an error, and closes the connection after many of those. So a refused
+/// call keeps its stream until its request has arrived.
+fn drain(request: Body) {
+    if !http_body::Body::is_end_stream(&request) {
+        let mut chunks = axum::body::Body::new(request).into_data_stream();
+        tokio::spawn(timeout(DRAIN_TIME, async move {
+            let mut bytes = 0;
+            while let Some(Ok(chunk)) = chunks.next().await.filter(|_| bytes < DRAIN_BYTES) {
+                bytes += chunk.len();
+            }
+        }));
     }
 }
 
@@ -121,31 +175,48 @@ where
     }
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
-        let (call, stream) = match self.rules.admit(&mut request) {
+        let deadline = Deadline::of(request.headers());
+        let (call, stream) = match self.rules.admit(&mut request, deadline) {
             Ok(Permit::ConcurrencyLimit(call, stream)) => (call, stream),
             Ok(Permit::HealthCheck) => {
                 let late = |_| Ok(Reason::MALFORMED_REQUEST.status("the request did not arrive in time").into_http());
-                let answer = tokio::time::timeout(HEALTH_CHECK_TIME, self.inner.call(request));
+                let answer = timeout(HEALTH_CHECK_TIME, self.inner.call(request));
                 return answer.map(move |answer| answer.unwrap_or_else(late)).boxed();
             }
-            Err(refusal) => return std::future::ready(Ok(refusal.into_http())).boxed(),
-        };
-        let hold = move |body| match stream {
-            Some(pass) => Body::new(OpenStream { body, pass }),
-            None => body,
+            Err(refusal) => {
+                drain(request.into_body());
+                return std::future::ready(Ok(refusal.into_http())).boxed();
+            }
         };
         let answered = move |response: Result<Response<Body>, _>| {
-            drop(call);
-            Ok(response?.map(hold))
+            let mut response = response.inspect(|_| drop(call))?;
+            let Some(pass) = stream.or_else(|| response.extensions_mut().remove()) else { return Ok(response) };
+            let deadline = deadline.map(|deadline| Box::pin(sleep_until(deadline.at.into())));
+            Ok(response.map(|body| Body::new(OpenStream { body, pass, deadline })))
         };
-        self.inner.call(request).map(answered).boxed()
+        let answer = self.inner.call(request).map(answered);
+        match deadline {
+            None => answer.boxed(),
+            Some(deadline) => {
+                let late = |_| Ok(Deadline::exceeded().into_http());
+                timeout_at(deadline.at.into(), answer).map(move |answer| answer.unwrap_or_else(late)).boxed()
+            }
+        }
     }
 }
 
-/// Ends at its next message or heartbeat once its key is revoked.
+/// Ends at its deadline, or at its next message or heartbeat once its key is revoked.
 struct OpenStream {
     body: Body,
     pass: StreamPermit,
+    deadline: Option<Pin<Box<Sleep>>>,
+}
+
+impl OpenStream {
+    fn end_with(&mut self, status: &Status) -> Poll<Option<Result<Frame<<Body as http_body::Body>::Data>, Status>>> {
+        (self.body, self.deadline) = (Body::empty(), None);
+        Poll::Ready(Some(trailers(status)))
+    }
 }
 
 impl http_body::Body for OpenStream {
@@ -156,12 +227,15 @@ impl http_body::Body for OpenStream {
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Self::Data>, Status>>> {
-        let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
-        if let (Some(_), Some((account, role))) = (&frame, &self.pass.holder)
+        let Poll::Ready(frame) = Pin::new(&mut self.body).poll_frame(context) else {
+            let Some(deadline) = &mut self.deadline else { return Poll::Pending };
+            ready!(deadline.as_mut().poll(context));
+            return self.end_with(&Deadline::exceeded());
+        };
+        if let (Some(_), Some((account, role))) = (&frame, &self.pass.0.holder)
             && let Err(refusal) = account.check_role(*role)
         {
-            self.body = Body::empty();
-            return Poll::Ready(Some(trailers(&refusal)));
+            return self.end_with(&refusal);
         }
         Poll::Ready(frame)
     }

@@ -17,7 +17,7 @@ use super::Limits;
 use super::status::Reason;
 use crate::game::{Caller, Digest};
 pub(super) use account::Account;
-pub(super) use admission::AdmissionLayer;
+pub(super) use admission::{AdmissionLayer, Admitted, StreamPermit};
 
 /// An address that is forgotten starts with a fresh allowance.
 const REMEMBERED_ADDRESSES: NonZeroUsize = NonZeroUsize::new(65_536).unwrap();

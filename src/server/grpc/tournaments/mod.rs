@@ -15,6 +15,7 @@ use super::admin::Actor;
 use super::calls::caller;
 use super::encoded::LargeAnswer;
 use super::render::page_token;
+use super::view::View;
 use super::{Limits, Reply, parse, pb, reply};
 use crate::api::pb::tournament_service_server::TournamentService;
 use crate::api::settings;
@@ -105,10 +106,11 @@ impl TournamentService for TournamentApi {
     type StreamTurnsStream = BoxStream<'static, Result<pb::StreamTurnsResponse, Status>>;
 
     async fn stream_turns(&self, request: Request<pb::StreamTurnsRequest>) -> Reply<Self::StreamTurnsStream> {
+        let view = View::parse(request.get_ref().view)?;
         let turns =
             self.0.turns(parse::token(&request.get_ref().token), requests::offer(request.into_inner())?).await?;
-        reply(Box::pin(stream::try_unfold(turns, |mut turns: TurnStream| async move {
-            Ok(Some((render::bot_update(turns.next().await?), turns)))
+        reply(Box::pin(stream::try_unfold(turns, move |mut turns: TurnStream| async move {
+            Ok(Some((render::bot_update(turns.next().await?, view), turns)))
         })))
     }
 

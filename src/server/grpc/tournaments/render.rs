@@ -6,6 +6,7 @@ use crate::api::settings;
 use crate::game::ChallengeTerms;
 use crate::server::grpc::admin::Actor;
 use crate::server::grpc::render;
+use crate::server::grpc::view::View;
 use crate::server::service::{BotStatus, BotUpdate, CachedTournament, Names, Standings, Update};
 use crate::server::store::RatingChange;
 use crate::tournament::TournamentSummary;
@@ -50,7 +51,7 @@ pub(super) fn rating_change(change: RatingChange) -> pb::RatingChange {
     }
 }
 
-pub(super) fn bot_update(update: BotUpdate) -> pb::StreamTurnsResponse {
+pub(super) fn bot_update(update: BotUpdate, view: View) -> pb::StreamTurnsResponse {
     use pb::stream_turns_response::Item;
     let item = match update {
         BotUpdate::Connected { name, games, ladder } => {
@@ -62,11 +63,9 @@ pub(super) fn bot_update(update: BotUpdate) -> pb::StreamTurnsResponse {
                 ladder,
             })
         }
-        BotUpdate::Turn(state, player) => {
-            Item::Turn(pb::BotGame { game: render::game(&state), player: player.number() })
-        }
+        BotUpdate::Turn(state, player) => Item::Turn(pb::BotGame { game: view.game(&state), player: player.number() }),
         BotUpdate::GameOver(state, player) => {
-            Item::GameOver(pb::BotGame { game: render::game(&state), player: player.number() })
+            Item::GameOver(pb::BotGame { game: view.game(&state), player: player.number() })
         }
         BotUpdate::Heartbeat => Item::Heartbeat(pb::Heartbeat {}),
     };

@@ -71,8 +71,12 @@ fn holding(text: &'static str, request: &Request) -> Response {
 }
 
 pub(super) fn not_found(request: &Request) -> Response {
-    let mut response = holding("There is no such page on this chain-reaction server.\n", request);
-    *response.status_mut() = StatusCode::NOT_FOUND;
+    plain_text(StatusCode::NOT_FOUND, "There is no such page on this chain-reaction server.\n", request)
+}
+
+pub(super) fn plain_text(status: StatusCode, text: &'static str, request: &Request) -> Response {
+    let mut response = holding(text, request);
+    *response.status_mut() = status;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/plain"));
     response
 }
