@@ -1,11 +1,12 @@
 import asyncio
+from contextlib import ExitStack
 
 import pytest
-from doubles import after, refuse
+from doubles import Relay, after, eventually, refuse, serving
 from grpc import StatusCode
 
 from chainreaction import Client, aio, errors
-from chainreaction.v1.analysis_service_pb2 import ReviewGameResponse
+from chainreaction.v1.analysis_service_pb2 import ReviewGameResponse, StreamAnalysisResponse
 
 MIDDLEGAME = "4x4 1A2B../.3A1B./2B..1A/..1B1A"
 THROWN_AWAY = "chain-reaction record 1\nstart 2x5\n0,1 0,0\nresign A"
@@ -81,3 +82,31 @@ def test_a_review_gives_up_when_restarts_only_repeat_moves(relay, finished_game)
     with pytest.raises(errors.UnavailableError, match="nothing new"):
         asyncio.run(main())
     assert plies == [1]
+
+
+def test_heartbeats_are_asked_for_and_skipped(binary):
+    with ExitStack() as cleanup:
+        relay = Relay(cleanup.enter_context(serving(binary, "--heartbeat-ms=10")), cleanup)
+        client = cleanup.enter_context(Client(relay.address))
+        beats = set()
+
+        def note_heartbeats(response):
+            def tamper(answer, _):
+                if response.FromString(answer).HasField("heartbeat"):
+                    beats.add(response)
+                return answer
+
+            return tamper
+
+        relay.tamper["StreamAnalysis"] = note_heartbeats(StreamAnalysisResponse)
+        relay.tamper["ReviewGame"] = note_heartbeats(ReviewGameResponse)
+        game = client.new_game()
+        game.move((0, 0))
+        game.move((8, 5))
+
+        def both_have_had_heartbeats():
+            assert all(result.lines for result in client.analyze("9x6", think_time=0.2))
+            assert [move.ply for move in game.review(nodes=20_000)] == [1, 2]
+            return len(beats) == 2
+
+        eventually(both_have_had_heartbeats)

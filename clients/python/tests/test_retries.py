@@ -4,6 +4,7 @@ import asyncio
 import socket
 import threading
 import uuid
+from contextlib import suppress
 
 import pytest
 from doubles import every_other, refuse
@@ -43,6 +44,87 @@ def test_a_full_search_queue_is_retried(relay, relayed):
     relay.tamper["SuggestMove"] = every_other(refuse(StatusCode.RESOURCE_EXHAUSTED, "SEARCH_QUEUE_FULL"))
     assert relayed.suggest_move("2x2", think_time=0.01).cell.row in (0, 1)
     assert relay.calls == ["SuggestMove"] * 2
+
+
+LATE = refuse(StatusCode.DEADLINE_EXCEEDED, "DEADLINE_EXCEEDED")
+
+
+def in_turn(*tampers):
+    """Tampers with each answer in the next way, and lets the rest through."""
+    left = list(tampers)
+    return lambda answer, context: left.pop(0)(answer, context) if left else answer
+
+
+def test_a_deadline_that_runs_out_early_on_the_server_is_retried(relay, relayed):
+    game = relayed.new_game()
+    relay.tamper = {"Move": in_turn(LATE, LOST, LATE), "DeleteGame": in_turn(LATE)}
+    assert game.move((0, 0)).ply == 1
+    game.delete()
+    assert relay.calls == ["NewGame", *["Move"] * 4, *["DeleteGame"] * 2]
+
+
+@pytest.mark.parametrize(
+    ("first", "raised"),
+    [
+        (LATE, errors.ServerDeadlineExceededError),
+        (refuse(StatusCode.UNAVAILABLE, "STORE_UNAVAILABLE"), errors.StoreUnavailableError),
+    ],
+)
+def test_a_deadline_on_the_server_is_raised_unless_something_explains_it(relay, relayed, monkeypatch, first, raised):
+    monkeypatch.setattr(_connection, "_pauses", lambda: iter([0, 3600]))
+    relay.tamper["NewGame"] = in_turn(first, LATE)
+    with pytest.raises(raised):
+        relayed.new_game()
+    assert relay.calls == ["NewGame"] * 2
+
+
+def frame(kind, stream, payload):
+    return len(payload).to_bytes(3, "big") + bytes([kind, 0]) + stream.to_bytes(4, "big") + payload
+
+
+def await_a_call(peer):
+    peer.sendall(frame(4, 0, b""))  # An empty SETTINGS frame completes the HTTP/2 handshake.
+    heard = b""
+    while b"chainreaction" not in heard and (more := peer.recv(4096)):
+        heard += more
+
+
+ENHANCE_YOUR_CALM = (11).to_bytes(4, "big")
+GOAWAY = frame(7, 0, (1).to_bytes(4, "big") + ENHANCE_YOUR_CALM + b"too_many_resets")
+RST_STREAM = frame(3, 1, ENHANCE_YOUR_CALM)
+
+
+@pytest.mark.parametrize("cut", [GOAWAY, RST_STREAM + GOAWAY], ids=["goaway", "reset"])
+def test_a_call_that_a_flood_guard_cuts_is_retried(address, cut):
+    def pipe(source, sink):
+        with suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    def cut_and_then_pass_on(listener):
+        with listener.accept()[0] as peer:
+            await_a_call(peer)
+            peer.sendall(cut)
+            peer.shutdown(socket.SHUT_WR)
+            while peer.recv(4096):
+                pass
+        host, _, port = address.rpartition(":")
+        with listener.accept()[0] as peer, socket.create_connection((host, int(port))) as server:
+            threading.Thread(target=pipe, args=(server, peer), daemon=True).start()
+            pipe(peer, server)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=cut_and_then_pass_on, args=(listener,), daemon=True).start()
+        with Client(f"127.0.0.1:{listener.getsockname()[1]}") as client:
+            assert client.new_game().state.ply == 0
+
+
+def test_an_answer_that_is_too_large_is_not_retried(relay, relayed):
+    relay.tamper["NewGame"] = lambda *_: bytes(5 << 20)
+    with pytest.raises(errors.ResourceExhaustedError):
+        relayed.new_game()
+    assert relay.calls == ["NewGame"]
 
 
 def test_a_refusal_is_not_retried(relay, relayed):
@@ -99,10 +181,7 @@ def test_a_first_call_that_is_always_cut_says_so(relay):
 def test_a_server_that_dies_under_the_first_call_was_there(call):
     def die_in_mid_call(listener):
         with listener, listener.accept()[0] as peer:
-            peer.sendall(b"\0\0\0\4\0\0\0\0\0")  # An empty SETTINGS frame completes the HTTP/2 handshake.
-            heard = b""
-            while b"chainreaction" not in heard and (more := peer.recv(4096)):
-                heard += more
+            await_a_call(peer)
 
     listener = socket.create_server(("127.0.0.1", 0))
     address = f"127.0.0.1:{listener.getsockname()[1]}"

@@ -18,8 +18,8 @@ from chainreaction.errors import (
     DeadlineExceededError,
     NoServerError,
     RateLimitedError,
-    ResourceExhaustedError,
     SearchQueueFullError,
+    ServerDeadlineExceededError,
     TooManyCallsError,
 )
 from chainreaction.v1 import event_pb2
@@ -40,6 +40,8 @@ _BROKEN_CONNECTION = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.I
 _NOT_CONNECTED = re.compile(
     "failed to connect to all|DNS resolution failed|errors resolving|address list|Failed to create .*channel"
 )
+# gRPC gives a call that an HTTP/2 flood guard has cut the same status as one whose answer is too large.
+_FLOOD_GUARD = re.compile("GOAWAY|RST_STREAM|ENHANCE_YOUR_CALM")
 _TOO_SOON = (RateLimitedError, SearchQueueFullError, TooManyCallsError)
 # Its own generator, so that a retry does not disturb a bot's seeded one.
 _jitter = random.SystemRandom()
@@ -78,11 +80,14 @@ class Connection:
                 if may_have_landed and type(error) is done_if_repeat_raises:
                     return response()
                 if setback and isinstance(error, DeadlineExceededError):
-                    raise setback from None  # It says why the time ran out.
-                if not is_transient(error):
+                    # The setback stays, because it says why the time ran out.
+                    if not is_transient(error):
+                        raise setback from None
+                elif is_transient(error):
+                    setback = self._explained(error, "the call", "no retry was answered in time")
+                else:
                     raise
-                setback = self._explained(error, "the call", "no retry was answered in time")
-                may_have_landed |= not isinstance(error, ResourceExhaustedError)
+                may_have_landed |= not isinstance(error, _TOO_SOON)
             else:
                 self._has_connected = True
                 return response.FromString(answer)
@@ -225,7 +230,10 @@ class Connection:
 
 def is_transient(error: CallError) -> bool:
     if error.reason:
-        return error.code is StatusCode.UNAVAILABLE or isinstance(error, _TOO_SOON)
+        # A proxy may give the server less time than the call has.
+        return error.code is StatusCode.UNAVAILABLE or isinstance(error, (*_TOO_SOON, ServerDeadlineExceededError))
+    if error.code is StatusCode.RESOURCE_EXHAUSTED:
+        return bool(_FLOOD_GUARD.search(str(error)))
     return error.code in _BROKEN_CONNECTION
 
 

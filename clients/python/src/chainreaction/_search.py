@@ -57,7 +57,7 @@ def search_request(subject: dict[str, Any], **options: "Unpack[SearchOptions]") 
 
 
 def review_request(subject: dict[str, Any], nodes: int | None) -> analysis_pb.ReviewGameRequest:
-    return analysis_pb.ReviewGameRequest(**subject, nodes=_positive("nodes", nodes))
+    return analysis_pb.ReviewGameRequest(**subject, nodes=_positive("nodes", nodes), heartbeats=True)
 
 
 def _positive(name: str, value: int | None) -> int | None:
@@ -76,9 +76,9 @@ async def suggest_move(connection: Connection, request: pb.SuggestMoveRequest) -
 
 async def analyze(connection: Connection, search: pb.SuggestMoveRequest) -> AsyncGenerator[Suggestion, None]:
     def is_new(message: analysis_pb.StreamAnalysisResponse) -> bool:
-        return message.done or message.result.depth > deepest
+        return not message.HasField("heartbeat") and (message.done or message.result.depth > deepest)
 
-    request, deepest = analysis_pb.StreamAnalysisRequest(search=search), 0
+    request, deepest = analysis_pb.StreamAnalysisRequest(search=search, heartbeats=True), 0
     async with aclosing(connection.restarting(request, analysis_pb.StreamAnalysisResponse, is_new)) as messages:
         async for message in messages:
             deepest = message.result.depth
@@ -91,7 +91,7 @@ async def review(
     connection: Connection, subject: dict[str, Any], nodes: int | None
 ) -> AsyncGenerator[ReviewedMove, None]:
     def is_new(message: analysis_pb.ReviewGameResponse) -> bool:
-        return message.ply > request.after_ply
+        return not message.HasField("heartbeat") and message.ply > request.after_ply
 
     request = review_request(subject, nodes)
     async with aclosing(connection.restarting(request, analysis_pb.ReviewGameResponse, is_new)) as messages:

@@ -430,6 +430,12 @@ class DeadlineExceededError(CallError):
     code = _StatusCode.DEADLINE_EXCEEDED
 
 
+class ServerDeadlineExceededError(DeadlineExceededError):
+    """The server saw the deadline run out before the client did."""
+
+    reason = "DEADLINE_EXCEEDED"
+
+
 class UnimplementedError(CallError):
     """The server does not have this call or feature."""
 

@@ -6,41 +6,49 @@ from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Opti
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class StreamAnalysisRequest(_message.Message):
-    __slots__ = ("search",)
+    __slots__ = ("search", "heartbeats")
     SEARCH_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEATS_FIELD_NUMBER: _ClassVar[int]
     search: _game_service_pb2.SuggestMoveRequest
-    def __init__(self, search: _Optional[_Union[_game_service_pb2.SuggestMoveRequest, _Mapping]] = ...) -> None: ...
+    heartbeats: bool
+    def __init__(self, search: _Optional[_Union[_game_service_pb2.SuggestMoveRequest, _Mapping]] = ..., heartbeats: bool = ...) -> None: ...
 
 class StreamAnalysisResponse(_message.Message):
-    __slots__ = ("result", "done")
+    __slots__ = ("result", "done", "heartbeat")
     RESULT_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
     result: _game_service_pb2.SuggestMoveResponse
     done: bool
-    def __init__(self, result: _Optional[_Union[_game_service_pb2.SuggestMoveResponse, _Mapping]] = ..., done: bool = ...) -> None: ...
+    heartbeat: _game_service_pb2.Heartbeat
+    def __init__(self, result: _Optional[_Union[_game_service_pb2.SuggestMoveResponse, _Mapping]] = ..., done: bool = ..., heartbeat: _Optional[_Union[_game_service_pb2.Heartbeat, _Mapping]] = ...) -> None: ...
 
 class ReviewGameRequest(_message.Message):
-    __slots__ = ("game_id", "record", "nodes", "after_ply")
+    __slots__ = ("game_id", "record", "nodes", "after_ply", "heartbeats")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     AFTER_PLY_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEATS_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     record: str
     nodes: int
     after_ply: int
-    def __init__(self, game_id: _Optional[str] = ..., record: _Optional[str] = ..., nodes: _Optional[int] = ..., after_ply: _Optional[int] = ...) -> None: ...
+    heartbeats: bool
+    def __init__(self, game_id: _Optional[str] = ..., record: _Optional[str] = ..., nodes: _Optional[int] = ..., after_ply: _Optional[int] = ..., heartbeats: bool = ...) -> None: ...
 
 class ReviewGameResponse(_message.Message):
-    __slots__ = ("ply", "player", "played", "better", "blunder")
+    __slots__ = ("ply", "player", "played", "better", "blunder", "heartbeat")
     PLY_FIELD_NUMBER: _ClassVar[int]
     PLAYER_FIELD_NUMBER: _ClassVar[int]
     PLAYED_FIELD_NUMBER: _ClassVar[int]
     BETTER_FIELD_NUMBER: _ClassVar[int]
     BLUNDER_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
     ply: int
     player: int
     played: _game_service_pb2.Line
     better: _game_service_pb2.Line
     blunder: bool
-    def __init__(self, ply: _Optional[int] = ..., player: _Optional[int] = ..., played: _Optional[_Union[_game_service_pb2.Line, _Mapping]] = ..., better: _Optional[_Union[_game_service_pb2.Line, _Mapping]] = ..., blunder: bool = ...) -> None: ...
+    heartbeat: _game_service_pb2.Heartbeat
+    def __init__(self, ply: _Optional[int] = ..., player: _Optional[int] = ..., played: _Optional[_Union[_game_service_pb2.Line, _Mapping]] = ..., better: _Optional[_Union[_game_service_pb2.Line, _Mapping]] = ..., blunder: bool = ..., heartbeat: _Optional[_Union[_game_service_pb2.Heartbeat, _Mapping]] = ...) -> None: ...

@@ -15,39 +15,40 @@ _sym_db = _symbol_database.Default()
 from chainreaction.v1 import position_pb2 as chainreaction_dot_v1_dot_position__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%chainreaction/v1/engine_service.proto\x12\x10\x63hainreaction.v1\x1a\x1f\x63hainreaction/v1/position.proto\"\x9d\x01\n\x10\x41pplyMoveRequest\x12.\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.PositionH\x00\x12\x12\n\x08notation\x18\x02 \x01(\tH\x00\x12$\n\x04\x63\x65ll\x18\x03 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x14\n\x0cwave_effects\x18\x04 \x01(\x08\x42\t\n\x07subject\"\xbc\x01\n\x11\x41pplyMoveResponse\x12,\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12%\n\x05waves\x18\x02 \x03(\x0b\x32\x16.chainreaction.v1.Wave\x12\x12\n\nwave_count\x18\x03 \x01(\r\x12\x17\n\x0fwaves_truncated\x18\x04 \x01(\x08\x12\x10\n\x08notation\x18\x05 \x01(\t\x12\x13\n\x0blegal_moves\x18\x06 \x03(\r\"h\n\x17\x44\x65scribePositionRequest\x12.\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.PositionH\x00\x12\x12\n\x08notation\x18\x02 \x01(\tH\x00\x42\t\n\x07subject\"\x99\x01\n\x18\x44\x65scribePositionResponse\x12,\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12\x10\n\x08notation\x18\x02 \x01(\t\x12\x13\n\x0blegal_moves\x18\x03 \x03(\r\x12\x17\n\x0f\x63ritical_masses\x18\x04 \x03(\r\x12\x0f\n\x07\x64iagram\x18\x0f \x03(\t\"x\n\x13ListChildrenRequest\x12.\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.PositionH\x00\x12\x12\n\x08notation\x18\x02 \x01(\tH\x00\x12\x12\n\npage_token\x18\x03 \x01(\tB\t\n\x07subject\"Z\n\x14ListChildrenResponse\x12)\n\x08\x63hildren\x18\x01 \x03(\x0b\x32\x17.chainreaction.v1.Child\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"[\n\x05\x43hild\x12$\n\x04\x63\x65ll\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12,\n\x08position\x18\x02 \x01(\x0b\x32\x1a.chainreaction.v1.Position\"@\n\x0fPackedPositions\x12\x0f\n\x07squares\x18\x01 \x01(\x0c\x12\x0f\n\x07to_move\x18\x02 \x01(\x0c\x12\x0b\n\x03out\x18\x03 \x01(\x0c\"\x91\x01\n\x11\x41pplyMovesRequest\x12&\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x17.chainreaction.v1.Board\x12\x0f\n\x07players\x18\x02 \x01(\r\x12\x34\n\tpositions\x18\x03 \x01(\x0b\x32!.chainreaction.v1.PackedPositions\x12\r\n\x05moves\x18\x04 \x01(\x0c\"p\n\x12\x41pplyMovesResponse\x12\x34\n\tpositions\x18\x01 \x01(\x0b\x32!.chainreaction.v1.PackedPositions\x12\x0f\n\x07winners\x18\x02 \x01(\x0c\x12\x13\n\x0blegal_moves\x18\x03 \x01(\x0c\"\x14\n\x12ListPresetsRequest\"@\n\x13ListPresetsResponse\x12)\n\x07presets\x18\x01 \x03(\x0b\x32\x18.chainreaction.v1.Preset\">\n\x06Preset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x05\x62oard\x18\x02 \x01(\x0b\x32\x17.chainreaction.v1.Board2\xe4\x03\n\rEngineService\x12T\n\tApplyMove\x12\".chainreaction.v1.ApplyMoveRequest\x1a#.chainreaction.v1.ApplyMoveResponse\x12i\n\x10\x44\x65scribePosition\x12).chainreaction.v1.DescribePositionRequest\x1a*.chainreaction.v1.DescribePositionResponse\x12]\n\x0cListChildren\x12%.chainreaction.v1.ListChildrenRequest\x1a&.chainreaction.v1.ListChildrenResponse\x12W\n\nApplyMoves\x12#.chainreaction.v1.ApplyMovesRequest\x1a$.chainreaction.v1.ApplyMovesResponse\x12Z\n\x0bListPresets\x12$.chainreaction.v1.ListPresetsRequest\x1a%.chainreaction.v1.ListPresetsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%chainreaction/v1/engine_service.proto\x12\x10\x63hainreaction.v1\x1a\x1f\x63hainreaction/v1/position.proto\"\xbb\x01\n\x10\x41pplyMoveRequest\x12.\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.PositionH\x00\x12\x12\n\x08notation\x18\x02 \x01(\tH\x00\x12$\n\x04\x63\x65ll\x18\x03 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x14\n\x0cwave_effects\x18\x04 \x01(\x08\x12\x12\n\x05index\x18\x05 \x01(\rH\x01\x88\x01\x01\x42\t\n\x07subjectB\x08\n\x06_index\"\xbc\x01\n\x11\x41pplyMoveResponse\x12,\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12%\n\x05waves\x18\x02 \x03(\x0b\x32\x16.chainreaction.v1.Wave\x12\x12\n\nwave_count\x18\x03 \x01(\r\x12\x17\n\x0fwaves_truncated\x18\x04 \x01(\x08\x12\x10\n\x08notation\x18\x05 \x01(\t\x12\x13\n\x0blegal_moves\x18\x06 \x03(\r\"h\n\x17\x44\x65scribePositionRequest\x12.\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.PositionH\x00\x12\x12\n\x08notation\x18\x02 \x01(\tH\x00\x42\t\n\x07subject\"\x99\x01\n\x18\x44\x65scribePositionResponse\x12,\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12\x10\n\x08notation\x18\x02 \x01(\t\x12\x13\n\x0blegal_moves\x18\x03 \x03(\r\x12\x17\n\x0f\x63ritical_masses\x18\x04 \x03(\r\x12\x0f\n\x07\x64iagram\x18\x0f \x03(\t\"x\n\x13ListChildrenRequest\x12.\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.PositionH\x00\x12\x12\n\x08notation\x18\x02 \x01(\tH\x00\x12\x12\n\npage_token\x18\x03 \x01(\tB\t\n\x07subject\"Z\n\x14ListChildrenResponse\x12)\n\x08\x63hildren\x18\x01 \x03(\x0b\x32\x17.chainreaction.v1.Child\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"[\n\x05\x43hild\x12$\n\x04\x63\x65ll\x18\x01 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12,\n\x08position\x18\x02 \x01(\x0b\x32\x1a.chainreaction.v1.Position\"@\n\x0fPackedPositions\x12\x0f\n\x07squares\x18\x01 \x01(\x0c\x12\x0f\n\x07to_move\x18\x02 \x01(\x0c\x12\x0b\n\x03out\x18\x03 \x01(\x0c\"\x91\x01\n\x11\x41pplyMovesRequest\x12&\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x17.chainreaction.v1.Board\x12\x0f\n\x07players\x18\x02 \x01(\r\x12\x34\n\tpositions\x18\x03 \x01(\x0b\x32!.chainreaction.v1.PackedPositions\x12\r\n\x05moves\x18\x04 \x01(\x0c\"p\n\x12\x41pplyMovesResponse\x12\x34\n\tpositions\x18\x01 \x01(\x0b\x32!.chainreaction.v1.PackedPositions\x12\x0f\n\x07winners\x18\x02 \x01(\x0c\x12\x13\n\x0blegal_moves\x18\x03 \x01(\x0c\"\x14\n\x12ListPresetsRequest\"@\n\x13ListPresetsResponse\x12)\n\x07presets\x18\x01 \x03(\x0b\x32\x18.chainreaction.v1.Preset\">\n\x06Preset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x05\x62oard\x18\x02 \x01(\x0b\x32\x17.chainreaction.v1.Board2\xe4\x03\n\rEngineService\x12T\n\tApplyMove\x12\".chainreaction.v1.ApplyMoveRequest\x1a#.chainreaction.v1.ApplyMoveResponse\x12i\n\x10\x44\x65scribePosition\x12).chainreaction.v1.DescribePositionRequest\x1a*.chainreaction.v1.DescribePositionResponse\x12]\n\x0cListChildren\x12%.chainreaction.v1.ListChildrenRequest\x1a&.chainreaction.v1.ListChildrenResponse\x12W\n\nApplyMoves\x12#.chainreaction.v1.ApplyMovesRequest\x1a$.chainreaction.v1.ApplyMovesResponse\x12Z\n\x0bListPresets\x12$.chainreaction.v1.ListPresetsRequest\x1a%.chainreaction.v1.ListPresetsResponseB\"Z chainreaction/v1;chainreactionv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'chainreaction.v1.engine_service_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
-  DESCRIPTOR._options = None
+  _globals['DESCRIPTOR']._options = None
+  _globals['DESCRIPTOR']._serialized_options = b'Z chainreaction/v1;chainreactionv1'
   _globals['_APPLYMOVEREQUEST']._serialized_start=93
-  _globals['_APPLYMOVEREQUEST']._serialized_end=250
-  _globals['_APPLYMOVERESPONSE']._serialized_start=253
-  _globals['_APPLYMOVERESPONSE']._serialized_end=441
-  _globals['_DESCRIBEPOSITIONREQUEST']._serialized_start=443
-  _globals['_DESCRIBEPOSITIONREQUEST']._serialized_end=547
-  _globals['_DESCRIBEPOSITIONRESPONSE']._serialized_start=550
-  _globals['_DESCRIBEPOSITIONRESPONSE']._serialized_end=703
-  _globals['_LISTCHILDRENREQUEST']._serialized_start=705
-  _globals['_LISTCHILDRENREQUEST']._serialized_end=825
-  _globals['_LISTCHILDRENRESPONSE']._serialized_start=827
-  _globals['_LISTCHILDRENRESPONSE']._serialized_end=917
-  _globals['_CHILD']._serialized_start=919
-  _globals['_CHILD']._serialized_end=1010
-  _globals['_PACKEDPOSITIONS']._serialized_start=1012
-  _globals['_PACKEDPOSITIONS']._serialized_end=1076
-  _globals['_APPLYMOVESREQUEST']._serialized_start=1079
-  _globals['_APPLYMOVESREQUEST']._serialized_end=1224
-  _globals['_APPLYMOVESRESPONSE']._serialized_start=1226
-  _globals['_APPLYMOVESRESPONSE']._serialized_end=1338
-  _globals['_LISTPRESETSREQUEST']._serialized_start=1340
-  _globals['_LISTPRESETSREQUEST']._serialized_end=1360
-  _globals['_LISTPRESETSRESPONSE']._serialized_start=1362
-  _globals['_LISTPRESETSRESPONSE']._serialized_end=1426
-  _globals['_PRESET']._serialized_start=1428
-  _globals['_PRESET']._serialized_end=1490
-  _globals['_ENGINESERVICE']._serialized_start=1493
-  _globals['_ENGINESERVICE']._serialized_end=1977
+  _globals['_APPLYMOVEREQUEST']._serialized_end=280
+  _globals['_APPLYMOVERESPONSE']._serialized_start=283
+  _globals['_APPLYMOVERESPONSE']._serialized_end=471
+  _globals['_DESCRIBEPOSITIONREQUEST']._serialized_start=473
+  _globals['_DESCRIBEPOSITIONREQUEST']._serialized_end=577
+  _globals['_DESCRIBEPOSITIONRESPONSE']._serialized_start=580
+  _globals['_DESCRIBEPOSITIONRESPONSE']._serialized_end=733
+  _globals['_LISTCHILDRENREQUEST']._serialized_start=735
+  _globals['_LISTCHILDRENREQUEST']._serialized_end=855
+  _globals['_LISTCHILDRENRESPONSE']._serialized_start=857
+  _globals['_LISTCHILDRENRESPONSE']._serialized_end=947
+  _globals['_CHILD']._serialized_start=949
+  _globals['_CHILD']._serialized_end=1040
+  _globals['_PACKEDPOSITIONS']._serialized_start=1042
+  _globals['_PACKEDPOSITIONS']._serialized_end=1106
+  _globals['_APPLYMOVESREQUEST']._serialized_start=1109
+  _globals['_APPLYMOVESREQUEST']._serialized_end=1254
+  _globals['_APPLYMOVESRESPONSE']._serialized_start=1256
+  _globals['_APPLYMOVESRESPONSE']._serialized_end=1368
+  _globals['_LISTPRESETSREQUEST']._serialized_start=1370
+  _globals['_LISTPRESETSREQUEST']._serialized_end=1390
+  _globals['_LISTPRESETSRESPONSE']._serialized_start=1392
+  _globals['_LISTPRESETSRESPONSE']._serialized_end=1456
+  _globals['_PRESET']._serialized_start=1458
+  _globals['_PRESET']._serialized_end=1520
+  _globals['_ENGINESERVICE']._serialized_start=1523
+  _globals['_ENGINESERVICE']._serialized_end=2007
 # @@protoc_insertion_point(module_scope)

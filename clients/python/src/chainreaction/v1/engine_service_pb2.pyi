@@ -7,16 +7,18 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ApplyMoveRequest(_message.Message):
-    __slots__ = ("position", "notation", "cell", "wave_effects")
+    __slots__ = ("position", "notation", "cell", "wave_effects", "index")
     POSITION_FIELD_NUMBER: _ClassVar[int]
     NOTATION_FIELD_NUMBER: _ClassVar[int]
     CELL_FIELD_NUMBER: _ClassVar[int]
     WAVE_EFFECTS_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
     position: _position_pb2.Position
     notation: str
     cell: _position_pb2.Cell
     wave_effects: bool
-    def __init__(self, position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., wave_effects: bool = ...) -> None: ...
+    index: int
+    def __init__(self, position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., notation: _Optional[str] = ..., cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., wave_effects: bool = ..., index: _Optional[int] = ...) -> None: ...
 
 class ApplyMoveResponse(_message.Message):
     __slots__ = ("position", "waves", "wave_count", "waves_truncated", "notation", "legal_moves")

@@ -8,6 +8,13 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class GameView(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    GAME_VIEW_UNSPECIFIED: _ClassVar[GameView]
+    GAME_VIEW_FULL: _ClassVar[GameView]
+    GAME_VIEW_BRIEF: _ClassVar[GameView]
+    GAME_VIEW_MINIMAL: _ClassVar[GameView]
+
 class GameStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     GAME_STATUS_UNSPECIFIED: _ClassVar[GameStatus]
@@ -32,6 +39,10 @@ class OutReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     OUT_REASON_ABSENT: _ClassVar[OutReason]
     OUT_REASON_CRASHED: _ClassVar[OutReason]
     OUT_REASON_ILLEGAL_MOVE: _ClassVar[OutReason]
+GAME_VIEW_UNSPECIFIED: GameView
+GAME_VIEW_FULL: GameView
+GAME_VIEW_BRIEF: GameView
+GAME_VIEW_MINIMAL: GameView
 GAME_STATUS_UNSPECIFIED: GameStatus
 GAME_STATUS_WAITING: GameStatus
 GAME_STATUS_RUNNING: GameStatus
@@ -50,7 +61,7 @@ OUT_REASON_CRASHED: OutReason
 OUT_REASON_ILLEGAL_MOVE: OutReason
 
 class Game(_message.Message):
-    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "unlisted", "diagram", "last_move", "tournament_id", "aborted", "abort_reason", "ladder")
+    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "unlisted", "diagram", "last_move", "tournament_id", "aborted", "abort_reason", "ladder", "to_move", "winner", "legal")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -77,6 +88,9 @@ class Game(_message.Message):
     ABORTED_FIELD_NUMBER: _ClassVar[int]
     ABORT_REASON_FIELD_NUMBER: _ClassVar[int]
     LADDER_FIELD_NUMBER: _ClassVar[int]
+    TO_MOVE_FIELD_NUMBER: _ClassVar[int]
+    WINNER_FIELD_NUMBER: _ClassVar[int]
+    LEGAL_FIELD_NUMBER: _ClassVar[int]
     id: str
     position: _position_pb2.Position
     ply: int
@@ -96,7 +110,10 @@ class Game(_message.Message):
     aborted: bool
     abort_reason: str
     ladder: bool
-    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., unlisted: bool = ..., diagram: _Optional[_Iterable[str]] = ..., last_move: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., tournament_id: _Optional[str] = ..., aborted: bool = ..., abort_reason: _Optional[str] = ..., ladder: bool = ...) -> None: ...
+    to_move: int
+    winner: int
+    legal: str
+    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., unlisted: bool = ..., diagram: _Optional[_Iterable[str]] = ..., last_move: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., tournament_id: _Optional[str] = ..., aborted: bool = ..., abort_reason: _Optional[str] = ..., ladder: bool = ..., to_move: _Optional[int] = ..., winner: _Optional[int] = ..., legal: _Optional[str] = ...) -> None: ...
 
 class GameSummary(_message.Message):
     __slots__ = ("id", "status", "board", "seats", "labels", "ply", "winner", "create_time", "update_time", "aborted", "abort_reason", "tournament_id", "ladder", "struck_reason", "creator_key")

@@ -19,7 +19,7 @@ GAME_ORDER_CREATED: GameOrder
 GAME_ORDER_ENDED: GameOrder
 
 class NewGameRequest(_message.Message):
-    __slots__ = ("board", "players", "start", "clock", "request_id", "preset", "notation", "seats", "labels", "unlisted")
+    __slots__ = ("board", "players", "start", "clock", "request_id", "preset", "notation", "seats", "labels", "unlisted", "view")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +37,7 @@ class NewGameRequest(_message.Message):
     SEATS_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     UNLISTED_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
     board: _position_pb2.Board
     players: int
     start: _position_pb2.Position
@@ -47,7 +48,8 @@ class NewGameRequest(_message.Message):
     seats: _containers.RepeatedCompositeFieldContainer[_game_pb2.Seat]
     labels: _containers.ScalarMap[str, str]
     unlisted: bool
-    def __init__(self, board: _Optional[_Union[_position_pb2.Board, _Mapping]] = ..., players: _Optional[int] = ..., start: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., clock: _Optional[_Union[_game_pb2.Clock, _Mapping]] = ..., request_id: _Optional[str] = ..., preset: _Optional[str] = ..., notation: _Optional[str] = ..., seats: _Optional[_Iterable[_Union[_game_pb2.Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., unlisted: bool = ...) -> None: ...
+    view: _game_pb2.GameView
+    def __init__(self, board: _Optional[_Union[_position_pb2.Board, _Mapping]] = ..., players: _Optional[int] = ..., start: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., clock: _Optional[_Union[_game_pb2.Clock, _Mapping]] = ..., request_id: _Optional[str] = ..., preset: _Optional[str] = ..., notation: _Optional[str] = ..., seats: _Optional[_Iterable[_Union[_game_pb2.Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., unlisted: bool = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
 
 class NewGameResponse(_message.Message):
     __slots__ = ("game", "host_token", "seat_tokens", "join_codes")
@@ -62,18 +64,24 @@ class NewGameResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., host_token: _Optional[str] = ..., seat_tokens: _Optional[_Iterable[str]] = ..., join_codes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class MoveRequest(_message.Message):
-    __slots__ = ("game_id", "token", "cell", "ply", "player")
+    __slots__ = ("game_id", "token", "cell", "ply", "player", "index", "wait_for_turn", "view")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     CELL_FIELD_NUMBER: _ClassVar[int]
     PLY_FIELD_NUMBER: _ClassVar[int]
     PLAYER_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    WAIT_FOR_TURN_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     token: str
     cell: _position_pb2.Cell
     ply: int
     player: int
-    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., ply: _Optional[int] = ..., player: _Optional[int] = ...) -> None: ...
+    index: int
+    wait_for_turn: bool
+    view: _game_pb2.GameView
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., ply: _Optional[int] = ..., player: _Optional[int] = ..., index: _Optional[int] = ..., wait_for_turn: bool = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
 
 class MoveResponse(_message.Message):
     __slots__ = ("game",)
@@ -174,10 +182,16 @@ class Line(_message.Message):
     def __init__(self, cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., win_probability: _Optional[float] = ..., moves: _Optional[_Iterable[_Union[_position_pb2.Cell, _Mapping]]] = ..., wins_in: _Optional[int] = ..., loses_in: _Optional[int] = ...) -> None: ...
 
 class GetGameRequest(_message.Message):
-    __slots__ = ("game_id",)
+    __slots__ = ("game_id", "view", "wait_for_turn", "token")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    WAIT_FOR_TURN_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
     game_id: str
-    def __init__(self, game_id: _Optional[str] = ...) -> None: ...
+    view: _game_pb2.GameView
+    wait_for_turn: bool
+    token: str
+    def __init__(self, game_id: _Optional[str] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ..., wait_for_turn: bool = ..., token: _Optional[str] = ...) -> None: ...
 
 class GetGameResponse(_message.Message):
     __slots__ = ("game", "struck_reason", "creator_key")
@@ -190,14 +204,16 @@ class GetGameResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., struck_reason: _Optional[str] = ..., creator_key: _Optional[str] = ...) -> None: ...
 
 class ResignRequest(_message.Message):
-    __slots__ = ("game_id", "token", "reason")
+    __slots__ = ("game_id", "token", "reason", "view")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     token: str
     reason: _game_pb2.OutReason
-    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., reason: _Optional[_Union[_game_pb2.OutReason, str]] = ...) -> None: ...
+    view: _game_pb2.GameView
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., reason: _Optional[_Union[_game_pb2.OutReason, str]] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
 
 class ResignResponse(_message.Message):
     __slots__ = ("game",)
@@ -206,14 +222,16 @@ class ResignResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
 
 class JoinGameRequest(_message.Message):
-    __slots__ = ("join_code", "name", "request_id")
+    __slots__ = ("join_code", "name", "request_id", "view")
     JOIN_CODE_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
     join_code: str
     name: str
     request_id: str
-    def __init__(self, join_code: _Optional[str] = ..., name: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+    view: _game_pb2.GameView
+    def __init__(self, join_code: _Optional[str] = ..., name: _Optional[str] = ..., request_id: _Optional[str] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
 
 class JoinGameResponse(_message.Message):
     __slots__ = ("game", "player", "seat_token")
@@ -281,16 +299,18 @@ class ExportGameResponse(_message.Message):
     def __init__(self, record: _Optional[str] = ...) -> None: ...
 
 class ImportGameRequest(_message.Message):
-    __slots__ = ("record", "request_id", "unlisted", "seats")
+    __slots__ = ("record", "request_id", "unlisted", "seats", "view")
     RECORD_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     UNLISTED_FIELD_NUMBER: _ClassVar[int]
     SEATS_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
     record: str
     request_id: str
     unlisted: bool
     seats: _containers.RepeatedCompositeFieldContainer[_game_pb2.Seat]
-    def __init__(self, record: _Optional[str] = ..., request_id: _Optional[str] = ..., unlisted: bool = ..., seats: _Optional[_Iterable[_Union[_game_pb2.Seat, _Mapping]]] = ...) -> None: ...
+    view: _game_pb2.GameView
+    def __init__(self, record: _Optional[str] = ..., request_id: _Optional[str] = ..., unlisted: bool = ..., seats: _Optional[_Iterable[_Union[_game_pb2.Seat, _Mapping]]] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
 
 class ImportGameResponse(_message.Message):
     __slots__ = ("game", "host_token", "seat_tokens")
@@ -303,14 +323,16 @@ class ImportGameResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., host_token: _Optional[str] = ..., seat_tokens: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class AbortGameRequest(_message.Message):
-    __slots__ = ("game_id", "token", "reason")
+    __slots__ = ("game_id", "token", "reason", "view")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     token: str
     reason: str
-    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    view: _game_pb2.GameView
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., reason: _Optional[str] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
 
 class AbortGameResponse(_message.Message):
     __slots__ = ("game",)

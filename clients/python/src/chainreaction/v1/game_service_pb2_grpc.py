@@ -7,7 +7,7 @@ from chainreaction.v1 import game_service_pb2 as chainreaction_dot_v1_dot_game__
 
 class GameServiceStub(object):
     """Hosts games. A write is acknowledged only once it is durable, and a refused call changes nothing.
-    Every error carries a google.rpc.ErrorInfo with a stable reason, in the domain "chainreaction".
+    Every error has a stable reason, which ErrorReason lists.
     """
 
     def __init__(self, channel):
@@ -85,7 +85,7 @@ class GameServiceStub(object):
 
 class GameServiceServicer(object):
     """Hosts games. A write is acknowledged only once it is durable, and a refused call changes nothing.
-    Every error carries a google.rpc.ErrorInfo with a stable reason, in the domain "chainreaction".
+    Every error has a stable reason, which ErrorReason lists.
     """
 
     def NewGame(self, request, context):
@@ -256,7 +256,7 @@ def add_GameServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class GameService(object):
     """Hosts games. A write is acknowledged only once it is durable, and a refused call changes nothing.
-    Every error carries a google.rpc.ErrorInfo with a stable reason, in the domain "chainreaction".
+    Every error has a stable reason, which ErrorReason lists.
     """
 
     @staticmethod

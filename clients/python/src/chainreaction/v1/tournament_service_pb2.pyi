@@ -55,14 +55,16 @@ class ListBotsResponse(_message.Message):
     def __init__(self, bots: _Optional[_Iterable[_Union[_tournament_pb2.Bot, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class StreamTurnsRequest(_message.Message):
-    __slots__ = ("token", "ladder", "challenges")
+    __slots__ = ("token", "ladder", "challenges", "view")
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     LADDER_FIELD_NUMBER: _ClassVar[int]
     CHALLENGES_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
     token: str
     ladder: bool
     challenges: _tournament_pb2.ChallengeTerms
-    def __init__(self, token: _Optional[str] = ..., ladder: bool = ..., challenges: _Optional[_Union[_tournament_pb2.ChallengeTerms, _Mapping]] = ...) -> None: ...
+    view: _game_pb2.GameView
+    def __init__(self, token: _Optional[str] = ..., ladder: bool = ..., challenges: _Optional[_Union[_tournament_pb2.ChallengeTerms, _Mapping]] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
 
 class StreamTurnsResponse(_message.Message):
     __slots__ = ("connected", "turn", "game_over", "heartbeat")

@@ -1,0 +1,124 @@
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from typing import ClassVar as _ClassVar
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ErrorReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ERROR_REASON_UNSPECIFIED: _ClassVar[ErrorReason]
+    INVALID_BOARD: _ClassVar[ErrorReason]
+    INVALID_PLAYERS: _ClassVar[ErrorReason]
+    INVALID_POSITION: _ClassVar[ErrorReason]
+    INVALID_NOTATION: _ClassVar[ErrorReason]
+    INVALID_RECORD: _ClassVar[ErrorReason]
+    INVALID_CELL: _ClassVar[ErrorReason]
+    INVALID_FIELD: _ClassVar[ErrorReason]
+    BATCH_TOO_LARGE: _ClassVar[ErrorReason]
+    MALFORMED_REQUEST: _ClassVar[ErrorReason]
+    GAME_NOT_FOUND: _ClassVar[ErrorReason]
+    JOIN_CODE_NOT_FOUND: _ClassVar[ErrorReason]
+    TOURNAMENT_NOT_FOUND: _ClassVar[ErrorReason]
+    BOT_NOT_FOUND: _ClassVar[ErrorReason]
+    TOKEN_MISSING: _ClassVar[ErrorReason]
+    API_KEY_MISSING: _ClassVar[ErrorReason]
+    API_KEY_INVALID: _ClassVar[ErrorReason]
+    TOKEN_INVALID: _ClassVar[ErrorReason]
+    SEAT_TOKEN_REQUIRED: _ClassVar[ErrorReason]
+    HOST_TOKEN_REQUIRED: _ClassVar[ErrorReason]
+    BOT_BANNED: _ClassVar[ErrorReason]
+    ANALYSIS_FORBIDDEN: _ClassVar[ErrorReason]
+    ROLE_REQUIRED: _ClassVar[ErrorReason]
+    ORIGIN_NOT_ALLOWED: _ClassVar[ErrorReason]
+    NOT_YOUR_TURN: _ClassVar[ErrorReason]
+    OPPONENTS_CELL: _ClassVar[ErrorReason]
+    GAME_OVER: _ClassVar[ErrorReason]
+    GAME_NOT_STARTED: _ClassVar[ErrorReason]
+    ALREADY_OUT: _ClassVar[ErrorReason]
+    SEAT_TAKEN: _ClassVar[ErrorReason]
+    TOURNAMENT_NOT_STARTED: _ClassVar[ErrorReason]
+    TOURNAMENT_OVER: _ClassVar[ErrorReason]
+    CANNOT_REPLAY: _ClassVar[ErrorReason]
+    TOO_MANY_CORRECTIONS: _ClassVar[ErrorReason]
+    BOT_AWAY: _ClassVar[ErrorReason]
+    BOT_TAKES_NO_CHALLENGES: _ClassVar[ErrorReason]
+    CHALLENGE_DECLINED: _ClassVar[ErrorReason]
+    BOT_BUSY: _ClassVar[ErrorReason]
+    PLY_AHEAD: _ClassVar[ErrorReason]
+    PLY_PASSED: _ClassVar[ErrorReason]
+    PLAYER_MISMATCH: _ClassVar[ErrorReason]
+    REQUEST_ID_REUSED: _ClassVar[ErrorReason]
+    BOT_NAME_TAKEN: _ClassVar[ErrorReason]
+    SEQUENCE_AHEAD: _ClassVar[ErrorReason]
+    SEARCH_QUEUE_FULL: _ClassVar[ErrorReason]
+    RATE_LIMITED: _ClassVar[ErrorReason]
+    TOO_MANY_CALLS: _ClassVar[ErrorReason]
+    MESSAGE_TOO_LARGE: _ClassVar[ErrorReason]
+    TOO_MANY_STREAMS: _ClassVar[ErrorReason]
+    TOO_MANY_TOURNAMENTS: _ClassVar[ErrorReason]
+    TOO_MANY_BOTS: _ClassVar[ErrorReason]
+    TOO_MANY_GAMES: _ClassVar[ErrorReason]
+    ENGINE_BUSY: _ClassVar[ErrorReason]
+    STORE_UNAVAILABLE: _ClassVar[ErrorReason]
+    SHUTTING_DOWN: _ClassVar[ErrorReason]
+    NOT_SUPPORTED: _ClassVar[ErrorReason]
+    INTERNAL_ERROR: _ClassVar[ErrorReason]
+    DEADLINE_EXCEEDED: _ClassVar[ErrorReason]
+ERROR_REASON_UNSPECIFIED: ErrorReason
+INVALID_BOARD: ErrorReason
+INVALID_PLAYERS: ErrorReason
+INVALID_POSITION: ErrorReason
+INVALID_NOTATION: ErrorReason
+INVALID_RECORD: ErrorReason
+INVALID_CELL: ErrorReason
+INVALID_FIELD: ErrorReason
+BATCH_TOO_LARGE: ErrorReason
+MALFORMED_REQUEST: ErrorReason
+GAME_NOT_FOUND: ErrorReason
+JOIN_CODE_NOT_FOUND: ErrorReason
+TOURNAMENT_NOT_FOUND: ErrorReason
+BOT_NOT_FOUND: ErrorReason
+TOKEN_MISSING: ErrorReason
+API_KEY_MISSING: ErrorReason
+API_KEY_INVALID: ErrorReason
+TOKEN_INVALID: ErrorReason
+SEAT_TOKEN_REQUIRED: ErrorReason
+HOST_TOKEN_REQUIRED: ErrorReason
+BOT_BANNED: ErrorReason
+ANALYSIS_FORBIDDEN: ErrorReason
+ROLE_REQUIRED: ErrorReason
+ORIGIN_NOT_ALLOWED: ErrorReason
+NOT_YOUR_TURN: ErrorReason
+OPPONENTS_CELL: ErrorReason
+GAME_OVER: ErrorReason
+GAME_NOT_STARTED: ErrorReason
+ALREADY_OUT: ErrorReason
+SEAT_TAKEN: ErrorReason
+TOURNAMENT_NOT_STARTED: ErrorReason
+TOURNAMENT_OVER: ErrorReason
+CANNOT_REPLAY: ErrorReason
+TOO_MANY_CORRECTIONS: ErrorReason
+BOT_AWAY: ErrorReason
+BOT_TAKES_NO_CHALLENGES: ErrorReason
+CHALLENGE_DECLINED: ErrorReason
+BOT_BUSY: ErrorReason
+PLY_AHEAD: ErrorReason
+PLY_PASSED: ErrorReason
+PLAYER_MISMATCH: ErrorReason
+REQUEST_ID_REUSED: ErrorReason
+BOT_NAME_TAKEN: ErrorReason
+SEQUENCE_AHEAD: ErrorReason
+SEARCH_QUEUE_FULL: ErrorReason
+RATE_LIMITED: ErrorReason
+TOO_MANY_CALLS: ErrorReason
+MESSAGE_TOO_LARGE: ErrorReason
+TOO_MANY_STREAMS: ErrorReason
+TOO_MANY_TOURNAMENTS: ErrorReason
+TOO_MANY_BOTS: ErrorReason
+TOO_MANY_GAMES: ErrorReason
+ENGINE_BUSY: ErrorReason
+STORE_UNAVAILABLE: ErrorReason
+SHUTTING_DOWN: ErrorReason
+NOT_SUPPORTED: ErrorReason
+INTERNAL_ERROR: ErrorReason
+DEADLINE_EXCEEDED: ErrorReason
