@@ -1,4 +1,7 @@
+import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import type { Page } from "@playwright/test";
+import { ReviewGameRequestSchema, ReviewGameResponseSchema } from "@proto/analysis_service";
 import { expect, test } from "./harness/fixtures";
 import {
   button,
@@ -85,6 +88,46 @@ test("a lost answer makes neither a second game nor a second move", async ({ pag
   await expect(page.locator(".legal")).toHaveCount(8);
   await expect(page.getByRole("alert")).toHaveCount(0);
   expect(await pliesOf(server, gameIdOf(page))).toBe(1);
+});
+
+test("a review asks for heartbeats, and resumes after its last verdict", async ({ page, server }) => {
+  const game = await hostGame(server, { notation: "3x3" });
+  await game.move(0, 0);
+  await game.move(2, 2);
+  await game.resign(1);
+  const envelope = (message: MessageInitShape<typeof ReviewGameResponseSchema>) =>
+    encodeEnvelope(0, toBinary(ReviewGameResponseSchema, create(ReviewGameResponseSchema, message)));
+  // Without trailers, the stream counts as cut.
+  const body = Buffer.concat([
+    envelope({ ply: 1, player: 1, played: { cell: { row: 0, col: 0 } } }),
+    envelope({ heartbeat: {} }),
+  ]);
+  const asked: [number, boolean][] = [];
+  await page.route("**/ReviewGame", (route) => {
+    const request = fromBinary(ReviewGameRequestSchema, route.request().postDataBuffer()?.subarray(5) ?? Buffer.of());
+    asked.push([request.afterPly, request.heartbeats]);
+    return asked.length > 1 ? route.continue() : route.fulfill({ contentType: "application/grpc-web+proto", body });
+  });
+  await page.goto(`${game.link}/review`);
+  await expect(page.getByText(/The engine found .* in 2 moves/)).toBeVisible();
+  expect(asked).toEqual([
+    [0, true],
+    [1, true],
+  ]);
+});
+
+test("a move whose deadline ran out on the server is sent again", async ({ page }) => {
+  const field = (number: number, value: Uint8Array) => Buffer.of((number << 3) | 2, value.length, ...value);
+  const info = field(1, Buffer.from("DEADLINE_EXCEEDED"));
+  const detail = Buffer.concat([field(1, Buffer.from("type.googleapis.com/google.rpc.ErrorInfo")), field(2, info)]);
+  const status = Buffer.concat([Buffer.of(8, 4), field(3, detail)]);
+  const headers = { "grpc-status": "4", "grpc-status-details-bin": status.toString("base64") };
+  await startHotSeat(page);
+  await page.route("**/Move", (route) => route.fulfill({ contentType: "application/grpc-web+proto", headers }), {
+    times: 1,
+  });
+  await play(page, 1, 1);
+  await expectCell(page, 1, 1, "1 orb, Ada");
 });
 
 test("a hidden tab lets go of its stream, keeps its title true, and catches up", async ({ page, server }) => {

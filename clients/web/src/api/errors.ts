@@ -21,7 +21,14 @@ export function reasonOf(error: unknown): string {
 export const wantsKey = (error: unknown) =>
   ["API_KEY_MISSING", "API_KEY_INVALID", "ROLE_REQUIRED"].includes(reasonOf(error));
 
-const PASSING_REASONS = ["STORE_UNAVAILABLE", "SHUTTING_DOWN", "RATE_LIMITED", "TOO_MANY_CALLS", "TOO_MANY_STREAMS"];
+const PASSING_REASONS = [
+  "STORE_UNAVAILABLE",
+  "SHUTTING_DOWN",
+  "RATE_LIMITED",
+  "TOO_MANY_CALLS",
+  "TOO_MANY_STREAMS",
+  "DEADLINE_EXCEEDED",
+];
 const LASTING_CODES = [Code.PermissionDenied, Code.Unauthenticated, Code.Unimplemented];
 
 /** Whether the same call may succeed later. The server gives every refusal a reason, so one without is the network's. */

@@ -11,7 +11,7 @@ import { useLoad } from "../ui/tasks";
 const NODES_PER_GAME = 3_000_000;
 const MAX_NODES_PER_MOVE = 50_000;
 const MIN_NODES_PER_MOVE = 1000;
-/** A review has no heartbeats, and may wait its turn behind other searches. */
+/** Opening a review again loses its place behind other searches, so it gets longer than other streams. */
 const MAX_SILENCE_MS = 300_000;
 
 export type Verdict = ReviewGameResponse;
@@ -26,8 +26,12 @@ export function useVerdicts(game: Game) {
     await follow(
       {
         open: (options) =>
-          analysis.reviewGame({ subject: { case: "gameId", value: game.id }, nodes, afterPly }, options),
+          analysis.reviewGame(
+            { subject: { case: "gameId", value: game.id }, nodes, afterPly, heartbeats: true },
+            options,
+          ),
         receive: (verdict) => {
+          if (verdict.heartbeat) return;
           afterPly = verdict.ply;
           // A running game may have gone on, and a review that is tried again by hand starts from the first move.
           if (verdict.ply > (game.ply ?? 0)) return;
