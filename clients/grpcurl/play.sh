@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plays a whole game of Chain Reaction with nothing but grpcurl, moving at random for both players.
+# Plays a whole game of Chain Reaction with nothing but grpcurl, moving at random against the engine.
 #
 #   chain-reaction serve &
 #   clients/grpcurl/play.sh [ADDRESS]
@@ -14,7 +14,6 @@
 set -euo pipefail
 
 address=${1:-127.0.0.1:50051}
-rows=3 cols=4
 
 case $address in
   https://*) options=(${CHAIN_REACTION_TLS_CA:+-cacert "$CHAIN_REACTION_TLS_CA"}) ;;
@@ -39,33 +38,36 @@ call() {
 
 # grpcurl prints one value a line, so sed is enough to read $reply. In your own scripts, jq is nicer.
 field() { sed -nE "s/^ *\"$1\": \"?([^\",]*)\"?,?\$/\1/p" <<<"$reply"; }
-list() { sed -nE "/^ *\"$1\": \[/,/^ *\],?\$/p" <<<"$reply" | sed -E '1d; $d; s/^ *"?//; s/"?,?$//'; }
+diagram() { sed -nE '/^ *"diagram": \[/,/^ *\],?$/p' <<<"$reply" | sed -E '1d; $d; s/^ *"//; s/",?$//'; }
 
-# 1. Create a game. Anyone with its id can watch; the host token moves for both players.
-reply=$(call NewGame '{"board": {"rows": '$rows', "cols": '$cols'}, "players": 2}')
+# 1. Create a game. Anyone with its id can watch; the host token moves for the seat that is not the engine's.
+brief='"view": "GAME_VIEW_BRIEF"'
+reply=$(call NewGame '{"board": {"rows": 3, "cols": 4}, "seats": [{"name": "play.sh"}, {"level": 1}], '"$brief"'}')
 game_id=$(field id)
 token=$(field hostToken)
 echo "Game $game_id"
-list diagram
+diagram
 
-# 2. Move until there is a winner. The server lists the legal moves, so this script knows no rules.
-while [[ -z $(field winner) ]]; do
-  # Each is a row-major index: row * cols + col.
-  read -ra legal_moves <<<"$(list legalMoves | tr '\n' ' ')"
-  index=${legal_moves[RANDOM % ${#legal_moves[@]}]}
-  row=$((index / cols)) col=$((index % cols))
-  printf '\nPlayer %s plays row %s, column %s\n' "$(field toMove)" $row $col
+# 2. Move until the game is over. The server lists the legal moves, so this script knows no rules.
+while [[ $(field status) != GAME_STATUS_FINISHED ]]; do
+  read -ra legal <<<"$(field legal)"
+  index=${legal[RANDOM % ${#legal[@]}]}
+  printf '\nPlayer 1 plays cell %s\n' "$index"
 
   # `ply` says which position the move answers. With it, sending the move twice plays it once.
+  # With `wait_for_turn`, the answer comes once the engine has replied.
   reply=$(call Move '{
     "game_id": "'"$game_id"'",
     "token": "'"$token"'",
-    "cell": {"row": '$row', "col": '$col'},
-    "ply": '"$(field ply)"'
+    "index": '"$index"',
+    "ply": '"$(field ply)"',
+    "wait_for_turn": true,
+    '"$brief"'
   }')
-  list diagram
+  diagram
 done
 printf '\nPlayer %s wins after %s moves. The last events were:\n' "$(field winner)" "$(field ply)"
 
 # 3. Read the events. On a running game this call stays open, and shows each one as it happens.
-call StreamEvents '{"game_id": "'"$game_id"'", "after_sequence": '$(($(field lastSequence) - 2))'}'
+# The game's start is event 1 and each move is one more, so this begins with the last move.
+call StreamEvents '{"game_id": "'"$game_id"'", "after_sequence": '"$(field ply)"'}'

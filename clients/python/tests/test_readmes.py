@@ -2,9 +2,12 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 from chainreaction import errors
 
@@ -23,25 +26,18 @@ def test_the_clients_python_examples(address):
     assert re.search(r"^[AB] has won$", printed[0], re.MULTILINE)
 
 
-def test_the_grpcurl_example(address, client):
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_the_grpcurl_example(address, client, shell):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
     (example,) = (block for block in blocks("README.md", "sh", address) if "grpcurl -plaintext" in block)
-    definition, new_game, move, stream = example.splitlines()
+    printed = subprocess.check_output([shell], input=example, text=True)
 
-    def shell(line):
-        return ["bash", "-c", f"{definition}\n{line}"]
-
-    created = json.loads(subprocess.check_output(shell(new_game)))
-    game_id = created["game"]["id"]
-    move, stream = (
-        line.replace('"ID"', f'"{game_id}"').replace('"HOST_TOKEN"', f'"{created["hostToken"]}"')
-        for line in (move, stream)
-    )
-    assert json.loads(subprocess.check_output(shell(move)))["game"]["ply"] == 1
-
-    # The stream lasts as long as the game does.
-    client.get_game(game_id, seat_tokens={1: created["seatTokens"][0]}).resign()
-    events = subprocess.check_output(shell(stream), text=True)
-    assert re.search('"gameStarted".*"movePlayed".*"gameEnded"', events, re.DOTALL)
+    games = [json.loads(answer)["game"] for answer in re.findall(r"^{$.*?^}$", printed, re.MULTILINE | re.DOTALL)]
+    game = client.get_game(games[0]["id"])
+    assert game.winner == games[-1]["winner"]
+    # Each answer but the last has the engine's reply in it.
+    assert [seen["ply"] for seen in games] == [*range(0, game.state.ply, 2), game.state.ply]
 
 
 def test_every_documented_reason_has_an_exception():

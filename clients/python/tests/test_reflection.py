@@ -1,5 +1,7 @@
 """Callers that have no .proto files: grpcurl, and Python by reflection."""
 
+import itertools
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -21,9 +23,50 @@ def test_the_grpcurl_script_plays_a_whole_game(address, client):
     printed = subprocess.check_output([PLAY, address], text=True)
     game = client.get_game(re.match(r"Game (\S+)", printed)[1])
     assert f"Player {game.winner} wins after {game.state.ply} moves" in printed
-    assert printed.count(" plays row ") == game.state.ply
+    assert printed.count(" plays cell ") == (game.state.ply + 1) // 2
     assert "1A" in printed
-    assert '"gameEnded"' in printed
+    assert printed.count('"movePlayed"') == printed.count('"gameEnded"') == 1
+
+
+def brief(address, method, **request):
+    """The answer in the brief view, which grpcurl must print in 30 lines."""
+    request = json.dumps({**request, "view": "GAME_VIEW_BRIEF"})
+    printed = grpcurl("-d", request, address, f"chainreaction.v1.GameService/{method}")
+    assert printed.returncode == 0, printed.stderr
+    assert len(printed.stdout.splitlines()) <= 30, printed.stdout
+    answer = json.loads(printed.stdout)
+    assert answer["game"]["notation"].startswith("9x6")
+    assert len(answer["game"]["diagram"]) >= 9
+    return answer
+
+
+SEATS = {"host": {"name": "Ada"}, "open": {"kind": "SEAT_KIND_OPEN"}, "engine": {"level": 1}}
+CLOCKS = pytest.mark.parametrize("clock", [None, {"initial_ms": 600_000, "increment_ms": 1000}], ids=["free", "timed"])
+
+
+@CLOCKS
+@pytest.mark.parametrize("kinds", list(itertools.product(SEATS, repeat=2)), ids="-".join)
+def test_a_brief_new_game_fits_in_30_lines(address, kinds, clock):
+    brief(address, "NewGame", seats=[SEATS[kind] for kind in kinds], clock=clock)
+
+
+@CLOCKS
+def test_every_brief_answer_of_a_game_fits_in_30_lines(address, client, clock):
+    created = brief(address, "NewGame", seats=[SEATS["host"], SEATS["open"]], clock=clock)
+    game_id = created["game"]["id"]
+    brief(address, "GetGame", game_id=game_id)
+    guest = brief(address, "JoinGame", join_code=created["joinCodes"][1], name="Bo")
+    brief(address, "Move", game_id=game_id, token=created["hostToken"], index=0)
+    brief(address, "GetGame", game_id=game_id, token=guest["seatToken"], wait_for_turn=True)
+
+    record = client.get_game(game_id).export()
+    for kinds in itertools.product(["host", "engine"], repeat=2):
+        brief(address, "ImportGame", record=record, seats=[SEATS[kind] for kind in kinds])
+    brief(address, "Resign", game_id=game_id, token=guest["seatToken"])
+    brief(address, "ImportGame", record=client.get_game(game_id).export())
+
+    other = brief(address, "NewGame", clock=clock)
+    brief(address, "AbortGame", game_id=other["game"]["id"], token=other["hostToken"], reason="rain")
 
 
 @pytest.mark.parametrize(
