@@ -119,12 +119,11 @@ need_node() {
   conda_create "$TOOLS/nodejs" nodejs=22 || fail "the tests need Node.js 20 or later, with npm, on PATH"
 }
 
-# Installs them afresh whenever the lock file changes.
+# need_node_modules FOLDER installs them afresh whenever the lock file changes.
 need_node_modules() {
-  local web=clients/web
-  cmp -s $web/package-lock.json $web/node_modules/installed-lock.json && return
-  npm --prefix $web ci --ignore-scripts
-  cp $web/package-lock.json $web/node_modules/installed-lock.json
+  cmp -s "$1/package-lock.json" "$1/node_modules/installed-lock.json" && return
+  npm --prefix "$1" ci --ignore-scripts
+  cp "$1/package-lock.json" "$1/node_modules/installed-lock.json"
 }
 
 find_chromium() {
