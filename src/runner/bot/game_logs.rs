@@ -48,7 +48,11 @@ impl GameLogs {
             return file.write_all(bytes);
         }
         let all = [&fs::read(&path)?, bytes].concat();
-        fs::write(&path, [CUT, &all[all.len().saturating_sub(MAX_BYTES / 2)..]].concat())
+        let kept = [CUT, &all[all.len().saturating_sub(MAX_BYTES / 2)..]].concat();
+        // In place, because ext4 sends a file that was emptied straight to the disk.
+        let mut file = File::options().write(true).open(&path)?;
+        file.write_all(&kept)?;
+        file.set_len(kept.len() as u64)
     }
 }
 

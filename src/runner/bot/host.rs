@@ -88,7 +88,7 @@ impl Host {
         let mut backoff = Backoff::new(Duration::from_millis(2), Duration::from_millis(200));
         loop {
             match Process::spawn(program) {
-                Ok(child) => return Ok(Process::new(child, slot, program, log, game_id)),
+                Ok(spawned) => return Ok(Process::new(spawned, slot, program, log, game_id)),
                 Err(error) => {
                     let Some(advice) = advice(&error) else { return Err(Fault::CannotStart(error)) };
                     self.headroom.note_shortage();

@@ -11,12 +11,23 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::timeout;
 
 use super::fault::{Fault, MAX_OUTPUT_BYTES};
+#[cfg(target_os = "linux")]
+use super::sandbox::Ward;
 use super::stderr::Stderr;
 use super::watchdog::Watch;
 use super::{Log, Program, strays};
 
 /// How long a process that is on its way out is waited for.
 const EXIT_GRACE: Duration = Duration::from_millis(250);
+
+/// A process that has just been started.
+pub(super) struct Spawned {
+    child: Child,
+    ward: Option<Ward>,
+}
+
+#[cfg(not(target_os = "linux"))]
+type Ward = std::convert::Infallible;
 
 pub(super) struct Process {
     child: Child,
@@ -28,20 +39,21 @@ pub(super) struct Process {
     /// What it may still write before it has answered.
     allowance: u64,
     _slot: OwnedSemaphorePermit,
+    _ward: Option<Ward>,
 }
 
 impl Process {
-    pub fn spawn(program: &Program) -> std::io::Result<Child> {
+    pub fn spawn(program: &Program) -> std::io::Result<Spawned> {
         let mut command = program.command()?;
         command.env(strays::MARK_VARIABLE, strays::mark());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        kill_with_parent(&mut command, program);
-        command.spawn()
+        let ward = kill_with_parent(&mut command, program);
+        Ok(Spawned { child: command.spawn()?, ward })
     }
 
-    /// `child` is from [`Self::spawn`], and `slot` stands for its open files. `game_id` is of a game that waits for it.
+    /// `slot` stands for its open files. `game_id` is of a game that waits for it.
     pub fn new(
-        mut child: Child,
+        Spawned { mut child, ward }: Spawned,
         slot: OwnedSemaphorePermit,
         program: &Program,
         log: &Log,
@@ -53,7 +65,7 @@ impl Process {
         let stderr = Stderr::keep(stderr, log.clone(), game_id);
         let (id, stdin) = (child.id(), child.stdin.take());
         let watch = id.zip(program.memory).map(|(id, limit)| Watch::new(id, limit, program.is_sandboxed()));
-        Self { id, stdin, stdout: BufReader::new(stdout), stderr, watch, allowance: 0, child, _slot: slot }
+        Self { id, stdin, stdout: BufReader::new(stdout), stderr, watch, allowance: 0, child, _slot: slot, _ward: ward }
     }
 
     /// Not if it was killed for an overrun, which it has yet to lose a game for.
@@ -148,7 +160,7 @@ impl Drop for Process {
 /// A group of its own lets us kill its children with it, and keeps a Ctrl-C from looking like its crash.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "system calls between fork and exec")]
-fn kill_with_parent(command: &mut Command, program: &Program) {
+fn kill_with_parent(command: &mut Command, program: &Program) -> Option<Ward> {
     use rustix::process::{self, Signal};
     let (is_sandboxed, is_watched) = (program.is_sandboxed(), program.memory.is_some());
     if !is_sandboxed {
@@ -169,11 +181,13 @@ fn kill_with_parent(command: &mut Command, program: &Program) {
             Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)
         });
     }
+    is_sandboxed.then(|| Ward::of(command))
 }
 
 #[cfg(not(target_os = "linux"))]
 #[cfg_attr(not(unix), allow(unused_variables))]
-fn kill_with_parent(command: &mut Command, _: &Program) {
+fn kill_with_parent(command: &mut Command, _: &Program) -> Option<Ward> {
     #[cfg(unix)]
     command.process_group(0);
+    None
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// Notes each `clock` line, and runs `$1` before each answer.
+/// Makes `lines.sh` note each `clock` line.
 fn noting_clocks(folder: &Folder) {
     folder.write("lines.sh", LINES_BOT.replace("    legal)", "    clock) echo $row $col >> clocks ;;\n    legal)"));
 }

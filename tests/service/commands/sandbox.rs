@@ -148,3 +148,18 @@ async fn an_interpreter_outside_the_system_comes_along_or_is_explained() {
     by_path.succeeds().await;
     unknown.fails_with("is a version manager's shim").await;
 }
+
+#[tokio::test]
+async fn a_sandbox_that_is_still_being_set_up_does_not_outlive_the_run() {
+    // It stands for bubblewrap's child at the moment before that asks to die with its parent.
+    let slow = "#!/bin/sh\ncase $* in *lines.sh) sleep 600 & echo $! >> PIDS; wait ;; esac";
+    let folder = Folder::with(file("sandbox = true", &[("b", "command = ['sh', 'lines.sh']")]));
+    folder.write("slow/bwrap", slow.replace("PIDS", folder.path("pids").to_str().unwrap()));
+    fs::set_permissions(folder.path("slow/bwrap"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let running = folder.start_after("PATH=$PWD/slow:$PATH", &RUN);
+    folder.is_written("pids").await;
+
+    running.signal(Signal::KILL);
+
+    folder.assert_no_process_is_left().await;
+}

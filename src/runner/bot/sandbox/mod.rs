@@ -1,6 +1,8 @@
 //! Running a program under bubblewrap, where it has its own folder and the system's programs, and nothing else.
 
 mod interpreters;
+#[cfg(target_os = "linux")]
+mod janitor;
 mod mounts;
 #[cfg(target_os = "linux")]
 mod seccomp;
@@ -17,6 +19,8 @@ use tokio::process::Command;
 use super::{Memory, Program};
 use crate::system::{child_command, printable};
 pub(super) use interpreters::is_installed;
+#[cfg(target_os = "linux")]
+pub(super) use janitor::Ward;
 pub(crate) use mounts::Hidden;
 use mounts::Mounts;
 
@@ -37,10 +41,6 @@ const ISOLATION: [&str; 12] = [
     "--hostname",
     "sandbox",
 ];
-
-/// `--die-with-parent` takes effect only as the command starts. If we were killed before that, the blank line has no
-/// reader, and the command is never run.
-const LAUNCHER: [&str; 4] = ["/bin/sh", "-c", "echo && exec \"$@\"", "sandbox"];
 
 /// What a program may do with the folder that it runs in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,7 +83,11 @@ fn find_bubblewrap() -> Result<PathBuf, String> {
         .command(&["-c".into(), ":".into()], Path::new("/"), &BTreeMap::new(), Memory::IN_SANDBOX)
         .and_then(|mut command| command.as_std_mut().stdin(Stdio::null()).output());
     let problem = match tried {
-        Ok(output) if output.status.success() => return Ok(sandbox.bubblewrap),
+        Ok(output) if output.status.success() => {
+            #[cfg(target_os = "linux")]
+            janitor::start().map_err(|error| format!("/bin/sh cannot be started: {error}"))?;
+            return Ok(sandbox.bubblewrap);
+        }
         Ok(output) => format!("{} ({})", printable(String::from_utf8_lossy(&output.stderr).trim()), output.status),
         Err(error) => error.to_string(),
     };
@@ -138,7 +142,7 @@ impl Sandbox {
         }
         #[cfg(target_os = "linux")]
         seccomp::add_to(&mut command)?;
-        command.arg("--").args(LAUNCHER).arg(&self.program).args(arguments);
+        command.arg("--").arg(&self.program).args(arguments);
         Ok(command)
     }
 }

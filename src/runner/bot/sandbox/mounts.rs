@@ -17,7 +17,7 @@ const MAX_MOUNTS: usize = 1000;
 /// What a bot must not see, even inside its own folder. None of it need exist yet.
 #[derive(Clone, Default)]
 pub(crate) struct Hidden {
-    /// The organiser's. Each stands for the names that begin with its own too, as a database's `-wal` and `-key` do.
+    /// The organiser's. Each stands for its companions too: a log's `.old`, and a database's `-wal`, `-key` and so on.
     pub secrets: Vec<PathBuf>,
     /// The files and folders of bots. A bot's own folder may be one of these, or lie in one.
     pub neighbours: Vec<PathBuf>,
@@ -40,7 +40,7 @@ impl Hidden {
     fn hides(&self, entry: &Path) -> bool {
         let begins_like = |secret: &PathBuf| {
             let rest = entry.as_os_str().as_encoded_bytes().strip_prefix(secret.as_os_str().as_encoded_bytes());
-            matches!(rest, Some([] | [b'-' | b'.', ..]))
+            matches!(rest, Some(b"" | b".old" | [b'-', ..]))
         };
         self.neighbours.iter().any(|path| path == entry) || self.secrets.iter().any(begins_like) || is_organisers(entry)
     }
