@@ -2,22 +2,21 @@
 
 use super::*;
 
-/// Notes how many are alive as it starts, and then takes `$1` seconds to get ready.
+/// Notes how many are alive as it starts.
 const COUNTS: &str = r#"
 echo $$ >> pids
 for id in $(cat pids); do kill -0 $id 2>/dev/null && echo; done | wc -l >> counts
-sleep "$1"; exec sh lines.sh"#;
+exec sh lines.sh"#;
 
-fn crowd(settings: &str, bots: usize, start_time: &str) -> Folder {
-    let bot = |at| format!("[[bot]]\nname = 'b{at}'\ncommand = ['sh', 'counts.sh', '{start_time}']\n");
-    let folder = Folder::with(format!("board = '3x3'\n{settings}\n{}", String::from_iter((0..bots).map(bot))));
-    folder.write("counts.sh", COUNTS);
-    folder
+/// Each script is a bot.
+fn crowd(settings: &str, scripts: &[&str]) -> Folder {
+    let bot = |(at, script)| format!("[[bot]]\nname = 'b{at}'\ncommand = ['sh', '-c', '''{script}''']\n");
+    Folder::with(format!("board = '3x3'\n{settings}\n{}", String::from_iter(scripts.iter().enumerate().map(bot))))
 }
 
 #[tokio::test]
 async fn processes_are_ended_to_make_room_for_the_next_games() {
-    let folder = crowd("format = 'swiss'\nrounds = 2\nconcurrency = 1\nclock = '1h'", 24, "0");
+    let folder = crowd("format = 'swiss'\nrounds = 2\nconcurrency = 1\nclock = '1h'", &[COUNTS; 24]);
 
     assert_eq!(folder.results(&[]).await["games"], 48);
 
@@ -29,11 +28,12 @@ async fn processes_are_ended_to_make_room_for_the_next_games() {
 
 #[tokio::test]
 async fn a_bot_that_starts_more_slowly_than_its_clock_runs_loses_nothing_by_it() {
-    let settings = "format = 'knockout'\ngames = 1\nconcurrency = 1\nidle_processes = 2\nclock = '1s/move'";
-    let folder = crowd(settings, 5, "1.2");
+    let settings = "format = 'gauntlet'\ngames = 1\nconcurrency = 1\nidle_processes = 2\nclock = '1s/move'";
+    let (quick, slow) = ("exec sh lines.sh \"sleep 0.02\"", "echo >> starts; sleep 1.2; exec sh lines.sh");
+    let folder = crowd(settings, &[quick, quick, quick, slow, slow, slow]);
 
     let results = folder.results(&[]).await;
 
-    assert!((0..5).all(|at| tally(&results, &format!("b{at}")).1 == 0), "{results:#}");
-    assert!(folder.read("counts").lines().count() > 5, "no process was started again");
+    assert!((0..6).all(|at| tally(&results, &format!("b{at}")).1 == 0), "{results:#}");
+    assert!(folder.read("starts").len() > 3, "no slow bot was started again");
 }

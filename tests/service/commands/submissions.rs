@@ -79,7 +79,7 @@ async fn those_that_fail_are_left_out_with_the_reason_and_litter_is_ignored() {
     let folder = Folder::with(file("submissions = 'in'", &[("fixed", "command = ['sh', 'lines.sh']")]));
     let failures = [
         ("crash.sh", "echo oh no >&2; exit 3", "crash", "exit status: 3"),
-        ("wrong/run.sh", "echo ready; echo move 9 9; cat", "wrong", "the bot"),
+        ("wrong/run.sh", &*LINES_BOT.replace("$row $col", "9 9"), "wrong", "illegal move"),
         ("essay/report.pdf", "", "essay", "it has no program"),
         ("late.zip", "", "late", "it is an archive"),
         ("unbuilt/build.sh", "exit 2", "unbuilt", "the build failed"),
