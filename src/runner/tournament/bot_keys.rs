@@ -108,13 +108,13 @@ pub(super) fn checksum(of: serde_json::Value) -> String {
 
 /// A path counts by its last part, so that moving a bot does not make it another.
 fn default_version(words: &[String], Hosting { protocol, variables, .. }: &Hosting) -> String {
-    fn without_folders(word: &String) -> &str {
+    fn without_folders(word: &str) -> &str {
         let is_path = word.starts_with(['/', '.']) || !word.contains(char::is_whitespace);
         let is_path = is_path && !word.contains('=') && word.contains(char::is_alphabetic);
         if is_path { word.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(word) } else { word }
     }
-    let words: Vec<_> = words.iter().map(without_folders).collect();
-    let values: Vec<_> = variables.keys().zip(variables.values().map(without_folders)).collect();
+    let words: Vec<_> = words.iter().map(|word| without_folders(word)).collect();
+    let values: Vec<_> = variables.keys().zip(variables.values().map(|word| without_folders(word))).collect();
     checksum(if values.is_empty() { json!([protocol.name(), words]) } else { json!([protocol.name(), words, values]) })
 }
 
