@@ -56,7 +56,9 @@ impl ListenOptions {
     pub async fn open(&self, listen: &str, limits: Limits, own_key: Option<Key>) -> Result<Listening> {
         let cannot_listen = || format!("cannot listen on {listen}");
         let addresses: Vec<_> = lookup_host(listen).await.with_context(cannot_listen)?.collect();
-        let access = Arc::new(Access::new(limits, self.anonymous_role(&addresses)?, self.keys.is_some()));
+        // A command's own server is reached by its contestants.
+        let on_loopback = if own_key.is_some() { Role::Organise } else { Role::Admin };
+        let access = Arc::new(Access::new(limits, self.anonymous_role(&addresses, on_loopback)?, self.keys.is_some()));
         access.set_keys(own_key.clone());
         if let Some(path) = self.keys.clone() {
             let access = access.clone();
@@ -79,11 +81,11 @@ impl ListenOptions {
         Ok(Listening { listener: Listener { socket, tls }, access, web })
     }
 
-    fn anonymous_role(&self, addresses: &[SocketAddr]) -> Result<Option<Role>> {
+    fn anonymous_role(&self, addresses: &[SocketAddr], on_loopback: Role) -> Result<Option<Role>> {
         if self.is_shared() {
             Ok(self.anonymous_role)
         } else if is_loopback(addresses) {
-            Ok(Some(Role::Admin))
+            Ok(Some(on_loopback))
         } else {
             bail!(
                 "other machines could reach this address: give --keys FILE, or let everybody in with \
@@ -104,7 +106,12 @@ mod tests {
     #[test]
     fn only_loopback_is_open_unless_a_flag_says_so() {
         let role = |options: &ListenOptions, addresses: &[&str]| {
-            options.anonymous_role(&addresses.iter().map(|address| address.parse().unwrap()).collect::<Vec<_>>()).ok()
+            options
+                .anonymous_role(
+                    &addresses.iter().map(|address| address.parse().unwrap()).collect::<Vec<_>>(),
+                    Role::Admin,
+                )
+                .ok()
         };
         let with_keys = ListenOptions { keys: Some("keys.txt".into()), ..ListenOptions::default() };
         let open = ListenOptions { anonymous_role: Some(Role::Play), ..ListenOptions::default() };

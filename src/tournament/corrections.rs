@@ -46,7 +46,7 @@ pub(crate) enum Amendment {
     Abort(Selection),
     /// Cancels the tournament, and aborts its running games.
     CancelNow,
-    /// A limit of 0 stays as it is.
+    /// A limit of 0 or `None` stays as it is.
     Update(Concurrency, Vec<(BotIndex, String)>),
 }
 
@@ -123,12 +123,11 @@ impl Tournament {
 
     fn decide_concurrency(&self, asked: Concurrency) -> Result<Option<Action>, InvalidField> {
         at_most("concurrency", asked.in_all, MAX_CONCURRENCY)?;
-        at_most("bot_concurrency", asked.for_a_bot, MAX_CONCURRENCY)?;
-        let (now, or) = (self.concurrency, |value: u32, other: u32| if value == 0 { other } else { value });
-        let in_all = or(asked.in_all, now.in_all);
-        // A bot that had no limit of its own still has none.
-        let for_a_bot = or(asked.for_a_bot, if now.for_a_bot == now.in_all { in_all } else { now.for_a_bot });
-        Ok(Some(Concurrency { in_all, for_a_bot }).filter(|new| *new != now).map(Action::Concurrency))
+        at_most("bot_concurrency", asked.of_a_bot(), MAX_CONCURRENCY)?;
+        let now = self.concurrency;
+        let in_all = if asked.in_all == 0 { now.in_all } else { asked.in_all };
+        let new = Concurrency { in_all, for_a_bot: asked.for_a_bot.or(now.for_a_bot) };
+        Ok((new != now).then_some(Action::Concurrency(new)))
     }
 
     fn games_to_replay(&self, selection: &Selection) -> Result<Vec<u32>, Refusal> {
@@ -194,10 +193,12 @@ impl Tournament {
                 self.versions.get_mut(bot)?.push((self.games.len() as u32, version.clone()))
             }
         }
-        if !correction.games.is_empty() {
+        self.corrections.push(self.log.len());
+        let counted_legs = self.sprt.as_ref().map_or(0, |sprt| 2 * sprt.next_pair());
+        if correction.games.iter().any(|&game| self.games[game as usize].leg < counted_legs) {
             self.restart_sprt();
         }
-        self.corrections.push(self.log.len());
+        self.count_pairs();
         Some(())
     }
 
@@ -222,6 +223,5 @@ impl Tournament {
         if let Some(pairing) = self.pairings.first_mut().filter(|_| self.scores.playing().count() == 2) {
             (pairing.games, self.first_open) = (games, 0);
         }
-        self.count_pairs();
     }
 }

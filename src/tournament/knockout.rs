@@ -1,7 +1,5 @@
 //! Single elimination. A level match gets further pairs of games, and if it is still level the higher seed goes on.
 
-use std::cmp::Reverse;
-
 use super::state::Pairing;
 use super::{BotIndex, Departure, Round, Tournament};
 
@@ -45,34 +43,32 @@ pub(super) fn stage(tournament: &Tournament) -> Stage {
     Stage::Won(lines[0])
 }
 
-/// Two bots meet in one match at most, so their scores against each other are its score.
-fn is_level(tournament: &Tournament, bots: &[BotIndex]) -> bool {
-    let so_far = tournament.scores.against[bots[0]][bots[bots.len() - 1]];
-    so_far.half_points == so_far.games
-}
-
 /// Those of the latest round's match that this bot is in.
 fn pairings_of(tournament: &Tournament, bot: BotIndex) -> impl Iterator<Item = &Pairing> {
     tournament.pairings.iter().filter(move |pairing| pairing.round == tournament.round && pairing.bots.contains(&bot))
 }
 
+/// Who has won the match of this bot: its regular games decide, or else the first tie-break that is not level.
+fn leader(tournament: &Tournament, bot: BotIndex) -> Option<BotIndex> {
+    let decisive = pairings_of(tournament, bot).find(|pairing| pairing.half_points[0] != pairing.half_points[1])?;
+    Some(decisive.bots[usize::from(decisive.half_points[1] > decisive.half_points[0])])
+}
+
 fn needs_tie_break(tournament: &Tournament, bots: &[BotIndex]) -> bool {
     let tie_breaks = pairings_of(tournament, bots[0]).filter(|pairing| pairing.is_tie_break).count() as u32;
-    bots.iter().all(|&bot| tournament.scores.is_playing(bot))
-        && is_level(tournament, bots)
-        && tie_breaks < TIE_BREAK_PAIRS
+    let are_playing = bots.iter().all(|&bot| tournament.scores.is_playing(bot));
+    are_playing && leader(tournament, bots[0]).is_none() && tie_breaks < TIE_BREAK_PAIRS
 }
 
 /// A bot that withdraws gives its match away, unless it had won it already.
 fn winner(tournament: &Tournament, bots: &[BotIndex]) -> Option<BotIndex> {
-    let scores = &tournament.scores;
-    let is_decided = !pairings_of(tournament, *bots.first()?).any(|it| it.is_cut_short) && !is_level(tournament, bots);
-    let may_win = |&bot: &BotIndex| match scores.tallies[bot].departure {
-        None => true,
-        Some(departure) => is_decided && departure == Departure::Withdrawn,
-    };
-    let scored = |bot: BotIndex| bots.iter().map(|&other| scores.against[bot][other].half_points).sum::<u32>();
-    bots.iter().copied().filter(may_win).min_by_key(|&bot| (Reverse(scored(bot)), bot))
+    let (scores, first) = (&tournament.scores, *bots.first()?);
+    let is_complete = !pairings_of(tournament, first).any(|pairing| pairing.is_cut_short);
+    let keeps_it =
+        |&bot: &BotIndex| scores.tallies[bot].departure.is_none_or(|it| is_complete && it == Departure::Withdrawn);
+    leader(tournament, first)
+        .filter(keeps_it)
+        .or_else(|| bots.iter().copied().filter(|&bot| scores.is_playing(bot)).min())
 }
 
 /// The bracket from top to bottom. The highest seeds meet last, and have the empty lines next to them.

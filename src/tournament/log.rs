@@ -100,7 +100,14 @@ pub(crate) enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Concurrency {
     pub in_all: u32,
-    pub for_a_bot: u32,
+    /// `None` is no further limit.
+    pub for_a_bot: Option<u32>,
+}
+
+impl Concurrency {
+    pub fn of_a_bot(self) -> u32 {
+        self.for_a_bot.unwrap_or(self.in_all)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -108,9 +108,9 @@ impl Tournament {
         let is_absent = |finish: &Finish| finish.out == Some(OutReason::Forfeited(Forfeit::Absent));
         let was_deserted = |game: &Fixture| match &game.outcome {
             Some(outcome) => outcome.finishes.iter().any(is_absent),
-            None => game.is_aborted && game.correction.is_none(),
+            None => game.is_aborted,
         };
-        self.setup.creator.is_ladder() && self.games.iter().any(was_deserted)
+        self.setup.creator.is_ladder() && self.games.iter().filter(|game| game.correction.is_none()).any(was_deserted)
     }
 
     pub(super) fn next_rounds(&self) -> Vec<Round> {
@@ -152,7 +152,7 @@ impl Tournament {
             for leg in legs {
                 if actions.len() == room {
                     return actions;
-                } else if bots.iter().any(|&bot| busy[bot] >= self.concurrency.for_a_bot) {
+                } else if bots.iter().any(|&bot| busy[bot] >= self.concurrency.of_a_bot()) {
                     break;
                 }
                 bots.iter().for_each(|&bot| busy[bot] += 1);

@@ -94,7 +94,10 @@ impl Tournament {
             games: Vec::new(),
             running: BTreeSet::new(),
             sprt: plan.sprt.map(SprtState::new),
-            concurrency: Concurrency { in_all: plan.concurrency, for_a_bot: plan.bot_concurrency },
+            concurrency: Concurrency {
+                in_all: plan.concurrency,
+                for_a_bot: Some(plan.bot_concurrency).filter(|&own| own != plan.concurrency),
+            },
             corrections: Vec::new(),
             to_replay: BTreeSet::new(),
             versions: vec![Vec::new(); plan.entrants.len()],
@@ -113,7 +116,7 @@ impl Tournament {
 
     /// With what the organiser has changed since.
     pub fn current_plan(&self) -> Plan {
-        let Concurrency { in_all: concurrency, for_a_bot: bot_concurrency } = self.concurrency;
+        let (concurrency, bot_concurrency) = (self.concurrency.in_all, self.concurrency.of_a_bot());
         let mut plan = Plan { concurrency, bot_concurrency, ..self.plan().clone() };
         for (bot, entrant) in plan.entrants.iter_mut().enumerate() {
             entrant.version = self.version(bot, u32::MAX).into();
@@ -294,6 +297,8 @@ impl Tournament {
                 Some(usize::from(fixture.outcome.as_ref()?.finishes[seat].place == 1))
             };
             match (won(pair[0]), won(pair[1])) {
+                // After a correction many pairs are counted at once, and the director would see only the last.
+                _ if !self.corrections.is_empty() && sprt.new_verdict().is_some() => return,
                 _ if pair.iter().any(|game| self.to_replay.contains(game)) => return,
                 _ if pair.iter().any(|&game| self.games[game as usize].is_aborted) => sprt.void_pairs += 1,
                 (Some(first), Some(second)) => sprt.pairs[first + second] += 1,

@@ -25,12 +25,15 @@ async fn a_new_token_takes_over_running_games_and_the_old_one_is_dead(store: Sto
     old.play_until_games_over(site.other(), 1).await;
     let turn = old.turn().await;
 
+    let earlier = ResetBotTokenRequest { request_id: request_id(), ..reset("ada") };
+    site.ok(earlier.clone()).await;
     let request = ResetBotTokenRequest { request_id: request_id(), ..reset("ada") };
     let answer = site.ok(request.clone()).await;
 
     assert_eq!((answer.bot.unwrap().games, &site.ok(request).await.token), (1, &answer.token));
     assert_refused(site.other().call(old.first_legal_move(&turn)).await, TOKEN_INVALID);
     assert_refused(old.end().await, TOKEN_INVALID);
+    site.refuses(earlier, REQUEST_ID_REUSED).await;
     site.refuses(RegisterBotRequest { name: "thief".into(), ..registration }, REQUEST_ID_REUSED).await;
     let site = site.kill_and_restart().await;
     site.refuses(StreamTurnsRequest { token: old.token.clone(), ..default() }, TOKEN_INVALID).await;

@@ -40,6 +40,19 @@ async fn format_1_moves_to_postgres() {
 }
 
 #[tokio::test]
+async fn a_damaged_page_of_moves_does_not_stop_an_upgrade() {
+    let launch = fixture(FORMAT_1);
+    let find = "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = 'entries'";
+    let page: u32 =
+        rusqlite::Connection::open(launch.database()).unwrap().query_one(find, [], |row| row.get(0)).unwrap();
+    let mut bytes = FORMAT_1.to_vec();
+    bytes[page as usize..][..64].fill(0xff);
+    std::fs::write(launch.database(), bytes).unwrap();
+
+    assert_eq!(launch.start().await.bot("ada").await.games, 2);
+}
+
+#[tokio::test]
 async fn format_2_opens() {
     its_game_has_every_move(&fixture(FORMAT_2).start().await).await;
 }
@@ -86,6 +99,13 @@ async fn its_games_read_as_they_did_and_their_tokens_work(server: &Server) {
     assert_eq!(server.ok(ListGamesRequest { player: "Bo".into(), ..default() }).await.games[0].id, running.id);
     let ended = server.ok(ListGamesRequest { order: GameOrder::Ended.into(), ..default() }).await.games;
     assert!(ended.len() == 3 && ended.iter().any(|game| game.id == finished.id));
+    let request = ListGamesRequest {
+        order: GameOrder::Ended.into(),
+        player: "ada".into(),
+        labels: labels(&[("game", "1")]),
+        ..default()
+    };
+    assert_eq!(server.ok(request).await.games.len(), 1);
     assert!(ended.is_sorted_by_key(|game| std::cmp::Reverse(game.update_time.map(|time| (time.seconds, time.nanos)))));
 }
 

@@ -44,8 +44,15 @@ impl Service {
         let (mut rows, mut before, mut count) = (Vec::new(), Some(end).filter(|_| can_have_ended), page.rows());
         while let Some(end) = before.filter(|_| rows.len() < page.rows() as usize) {
             let _step = self.listing_steps.acquire().await.map_err(|_| Error::ShuttingDown)?;
-            let ends = self.store.ends_before(indexes[0].clone(), end, count).await?;
-            before = ends.last().filter(|_| ends.len() == count as usize).map(|end| end.sequence);
+            let lists =
+                try_join_all(indexes.iter().map(|index| self.store.ends_before(index.clone(), end, count))).await?;
+            let sequences: Vec<Vec<_>> =
+                lists.iter().map(|ends| ends.iter().map(|end| end.sequence).collect()).collect();
+            let games: HashMap<_, _> = lists.iter().flatten().map(|end| (end.sequence, end.game)).collect();
+            let candidates;
+            (candidates, before) = intersect(&sequences, count as usize);
+            let ends: Vec<_> =
+                candidates.into_iter().map(|sequence| ResultKey { sequence, game: games[&sequence] }).collect();
             count = (4 * count).min(MAX_ENDS_A_STEP);
             rows.extend(self.summaries_of_results(&ends, filter.clone()).await?);
         }

@@ -111,7 +111,7 @@ pub(crate) trait BotStore: Send + Sync {
     /// Changes nothing if the token is taken, or the name or one that looks like it.
     async fn register_bot(&self, bot: NewBot) -> StoreResult<()>;
 
-    /// `false`, and no change, if the token is another bot's, or the new name looks like one that another has had.
+    /// `false`, and no change, if the token is another bot's, or this bot's first or previous one, or the new name looks like one that another has had.
     async fn change_bot(&self, name: String, change: BotChange) -> StoreResult<bool>;
 
     /// A bot that has, or has had, a name that looks like this one.

@@ -21,6 +21,7 @@ const TABLES: &[&str] = &[
     "live_games",
     "seat_names",
     "results",
+    "result_labels",
     "play_clock",
     "bots",
     "bot_skeletons",

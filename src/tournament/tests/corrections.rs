@@ -1,4 +1,6 @@
 use super::*;
+use crate::engine::Forfeit;
+use crate::game::{Caller, OutReason};
 
 fn amend(tournament: &mut Tournament, amendment: Amendment) -> Result<(), Refusal> {
     take(tournament, tournament.decide_amendment(&amendment, "why", Status::Running)?);
@@ -91,7 +93,7 @@ fn a_knockouts_earlier_rounds_stand_and_its_final_can_be_corrected() {
 fn a_replay_has_the_same_seats_and_opening_and_the_latest_version() {
     let mut tournament = play(Plan { opening_moves: 3, ..one_at_a_time(Format::RoundRobin, 2) }, by_seed);
     let (id, first) = (tournament.game_id(1).to_string(), tournament.game_plan(0, 1, Labels::new()));
-    let same = Concurrency { in_all: 0, for_a_bot: 0 };
+    let same = Concurrency { in_all: 0, for_a_bot: None };
 
     amend(&mut tournament, Amendment::Update(same, vec![(1, "v2".into())])).unwrap();
     amend(&mut tournament, Amendment::Replay(Selection::Named(vec![id]))).unwrap();
@@ -119,6 +121,66 @@ fn sprt_takes_back_a_verdict_that_rested_on_struck_games() {
 
     let sprt = tournament.sprt.unwrap();
     assert_eq!((sprt.pairs[1..].to_vec(), sprt.verdict), (vec![0, 0], Some(Verdict::H0)));
+}
+
+#[test]
+fn sprt_keeps_its_verdict_when_a_later_game_is_struck() {
+    let sprt = Some(Sprt { elo0: 0.0, elo1: 100.0, alpha: 0.2, beta: 0.2 });
+    let mut tried = 0;
+    for mut random in (0..30).map(Rng::with_seed) {
+        let plan = Plan { sprt, concurrency: 16, ..plan(Format::RoundRobin, 2, "5x5", 1000) };
+        let mut tournament = play(plan, |_| outcome_by_strength(&[0.0; 2], &mut random));
+        let (before, last) = (tournament.sprt.clone().unwrap(), tournament.games.len() as u32);
+        if last > 2 * before.next_pair() {
+            amend(&mut tournament, Amendment::Abort(numbers([last]))).unwrap();
+            let after = tournament.sprt.unwrap();
+            assert_eq!(
+                (after.pairs, after.verdict, tournament.progress.status),
+                (before.pairs, before.verdict, Status::Finished)
+            );
+            tried += 1;
+        }
+    }
+    assert!(tried > 10);
+}
+
+#[test]
+fn tie_breaks_do_not_count_once_the_match_before_them_is_decided() {
+    let mut winners = [0, 1, 1, 1].into_iter();
+    let result = |seats: &[BotIndex]| if winners.next() == Some(0) { by_seed(seats) } else { upset(seats) };
+    let mut tournament = play(one_at_a_time(Format::Knockout, 2), result);
+    assert_eq!(ranking(&tournament)[0], (1, 1));
+
+    amend(&mut tournament, Amendment::Abort(numbers([2]))).unwrap();
+
+    assert_eq!(ranking(&tournament)[0], (1, 0));
+}
+
+#[test]
+fn a_bots_own_limit_outlasts_changes_to_the_other() {
+    let mut tournament = started(Plan { bot_concurrency: 1, ..plan(Format::RoundRobin, 2, "5x5", 2) });
+
+    for in_all in [1, 8] {
+        amend(&mut tournament, Amendment::Update(Concurrency { in_all, for_a_bot: None }, Vec::new())).unwrap();
+    }
+
+    assert_eq!((tournament.current_plan().concurrency, tournament.current_plan().bot_concurrency), (8, 1));
+}
+
+#[test]
+fn a_ladder_game_that_was_lost_by_absence_can_be_replayed() {
+    let mut tournament = play_until(one_at_a_time(Format::RoundRobin, 2), |it| it.progress.finished == 1);
+    tournament.setup.creator = Caller::ladder();
+    let out = Some(OutReason::Forfeited(Forfeit::Absent));
+    play_on(&mut tournament, |_| Outcome {
+        finishes: [Finish { place: 1, out: None }, Finish { place: 2, out }].into(),
+        plies: 3,
+    });
+
+    amend(&mut tournament, Amendment::Replay(numbers([2]))).unwrap();
+    play_on(&mut tournament, by_seed);
+
+    assert_eq!((tournament.progress.status, tournament.progress.finished), (Status::Finished, 2));
 }
 
 #[test]

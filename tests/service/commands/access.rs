@@ -94,3 +94,14 @@ async fn the_limit_on_open_files_is_raised_or_else_reported() {
         client.ok(describe("2x2")).await;
     }
 }
+
+#[tokio::test]
+async fn a_contestant_is_no_admin_of_an_embedded_server() {
+    let folder = Folder::with(file("clock = '1h'", &[("guest", "remote = true")]));
+    let organiser = folder.start_tournament(&["--listen", "127.0.0.1:0"]);
+    let [address, _] = organiser.invitation("guest").await;
+
+    let reset = Client::new(&address).call(ResetBotTokenRequest { name: "guest".into(), ..default() }).await;
+
+    assert_refused(reset, ROLE_REQUIRED);
+}

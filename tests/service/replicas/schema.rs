@@ -21,6 +21,9 @@ async fn format_1_opens_whole() {
     let finished = Table::from(server.ok(ImportGameRequest { request_id: request_id(1), ..record }).await);
     assert_eq!(finished.id, games[6].id);
     assert_eq!(outline(&server.events(&finished).await).last().unwrap(), "1 wins");
+    let by_end = ListGamesRequest { order: GameOrder::Ended.into(), ..default() };
+    assert_eq!(server.ok(by_end.clone()).await.games.len(), games.iter().filter(|game| game.winner > 0).count());
+    assert_eq!(server.ok(ListGamesRequest { player: "ada".into(), ..by_end }).await.games.len(), 2);
     for listed in games {
         assert_eq!(server.ok(GetGameRequest { game_id: listed.id, ..default() }).await.game.unwrap().ply, listed.ply);
     }

@@ -38,7 +38,10 @@ pub(super) fn update(
             .map_err(|problem| invalid_field("versions", format!("value for {} {problem}", quote(name))))?;
         Ok((entrant(names, tournament, name)?, version.clone()))
     };
-    let limits = Concurrency { in_all: request.concurrency, for_a_bot: request.bot_concurrency };
+    let limits = Concurrency {
+        in_all: request.concurrency,
+        for_a_bot: Some(request.bot_concurrency).filter(|&limit| limit > 0),
+    };
     Ok(Amendment::Update(limits, request.versions.iter().map(version).collect::<Result<_, Status>>()?))
 }
 

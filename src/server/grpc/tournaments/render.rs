@@ -267,7 +267,7 @@ fn event(tournament: &Tournament, names: &Names, sequence: u32) -> pb::Tournamen
         ),
         Action::Concurrency(limits) => Kind::ConcurrencyChanged(pb::ConcurrencyChanged {
             concurrency: limits.in_all,
-            bot_concurrency: limits.for_a_bot,
+            bot_concurrency: limits.of_a_bot(),
         }),
         Action::Concluded(found) => Kind::SprtConcluded(verdict(*found)),
     };

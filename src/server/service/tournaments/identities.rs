@@ -33,8 +33,11 @@ impl Names {
         if entrant.level.is_some() { &entrant.name } else { self.current(&entrant.name) }
     }
 
+    /// A registered bot comes first, in case it has been renamed to what a built-in one is called here.
     pub fn find_entrant(&self, tournament: &Tournament, name: &str) -> Option<BotIndex> {
-        tournament.plan().entrants.iter().position(|entrant| self.of_entrant(entrant) == name)
+        let named =
+            tournament.plan().entrants.iter().enumerate().filter(|(_, entrant)| self.of_entrant(entrant) == name);
+        named.min_by_key(|(_, entrant)| entrant.level.is_some()).map(|(bot, _)| bot)
     }
 
     pub(in crate::server::service) fn show_in(&self, plan: &Plan, seats: &mut Arc<Vec<Seat>>) {

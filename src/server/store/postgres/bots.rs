@@ -83,7 +83,9 @@ async fn register(client: &mut Object, bot: NewBot) -> StoreResult<()> {
 
 async fn change(client: &mut Object, name: String, change: BotChange) -> StoreResult<bool> {
     let (db, token) = (client.transaction().await?, change.token.map(|token| token.0.to_vec()));
-    if !query(&db, "SELECT FROM bots WHERE token = $1 AND name <> $2", &[&token, &name]).await?.is_empty() {
+    // A late retry of an earlier reset must not bring its token back.
+    let sql = "SELECT FROM bots WHERE token = $1 AND name <> $2 OR name = $2 AND token <> $1 AND $1 IN (first_token, previous_token)";
+    if !query(&db, sql, &[&token, &name]).await?.is_empty() {
         return Ok(false);
     }
     if let Some(new_name) = &change.new_name {
@@ -93,6 +95,7 @@ async fn change(client: &mut Object, name: String, change: BotChange) -> StoreRe
         add_skeletons(&db, &[(&name, new_name)]).await?;
     }
     let sql = "UPDATE bots SET new_name = nullif(coalesce($2, new_name), name), token = coalesce($3, token),
+               previous_token = CASE WHEN $3 <> token THEN token ELSE previous_token END,
                hidden = coalesce($4, hidden), banned = coalesce($5, banned) WHERE name = $1";
     query(&db, sql, &[&name, &change.new_name, &token, &change.is_hidden, &change.is_banned]).await?;
     db.commit().await?;

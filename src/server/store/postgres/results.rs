@@ -22,7 +22,12 @@ async fn number_some(client: &mut Object) -> StoreResult<i64> {
         held AS MATERIALIZED (SELECT key FROM games WHERE key = ANY(ARRAY(SELECT game FROM waiting)) FOR KEY SHARE SKIP LOCKED),
         moved AS (
             DELETE FROM new_results WHERE key = ANY(ARRAY(SELECT w.key FROM waiting w JOIN held h ON h.key = game)) RETURNING *
-        ), numbered AS (INSERT INTO results (game, struck) SELECT game, struck FROM moved ORDER BY key RETURNING key)
+        ), numbered AS (INSERT INTO results (game, struck) SELECT game, struck FROM moved ORDER BY key RETURNING *),
+        labelled AS (
+            INSERT INTO result_labels SELECT key, l.* FROM numbered n CROSS JOIN LATERAL (
+                SELECT name, value FROM labels WHERE game = n.game UNION SELECT '', name FROM seat_names WHERE game = n.game
+            ) l WHERE struck IS NULL
+        )
         UPDATE last_result SET key = greatest(key, (SELECT max(key) FROM numbered)) RETURNING (SELECT count(*) FROM moved)";
     let db = client.transaction().await?;
     query(&db, "SELECT FROM last_result FOR UPDATE", &[]).await?;
@@ -55,30 +60,20 @@ pub(super) async fn ends_before(
     before: Cursor,
     limit: u32,
 ) -> StoreResult<Vec<ResultKey>> {
-    let among = |games: &str| {
-        format!(
-            "SELECT key, game FROM ({games}) g
-             CROSS JOIN LATERAL (SELECT key FROM results WHERE game = g.game AND struck IS NULL OFFSET 0) r
-             WHERE key < $1 ORDER BY key DESC LIMIT $2"
-        )
-    };
+    let labelled = "
+        SELECT result, (SELECT game FROM results WHERE key = result) FROM (
+            SELECT DISTINCT result FROM (VALUES ($4::text), ($5)) w (wanted) CROSS JOIN LATERAL (
+                SELECT result FROM result_labels WHERE name = $3 AND value = wanted AND (name, value, result) < ($3, wanted, $1)
+                ORDER BY name DESC, value DESC, result DESC LIMIT $2
+            ) l ORDER BY result DESC LIMIT $2
+        ) found ORDER BY result DESC";
     let limit = i64::from(limit);
     match index {
         GameIndex::Listed | GameIndex::Status(_) => {
             let sql = "SELECT key, game FROM results WHERE key < $1 AND struck IS NULL ORDER BY key DESC LIMIT $2";
             keys(pool, sql, &[&before, &limit]).await
         }
-        GameIndex::Label(name, value) => {
-            let sql = among("SELECT game FROM labels WHERE name = $3 AND value = $4");
-            keys(pool, &sql, &[&before, &limit, name, value]).await
-        }
-        GameIndex::Player([name, other]) => {
-            keys(
-                pool,
-                &among("SELECT DISTINCT game FROM seat_names WHERE name IN ($3, $4)"),
-                &[&before, &limit, name, other],
-            )
-            .await
-        }
+        GameIndex::Label(name, value) => keys(pool, labelled, &[&before, &limit, name, value, value]).await,
+        GameIndex::Player([name, other]) => keys(pool, labelled, &[&before, &limit, &"", name, other]).await,
     }
 }

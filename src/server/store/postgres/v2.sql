@@ -24,6 +24,7 @@ UPDATE tournaments SET forbids_analysis = false WHERE forbids_analysis AND progr
 
 ALTER TABLE bots
     ADD COLUMN first_token    bytea UNIQUE,
+    ADD COLUMN previous_token bytea,
     ADD COLUMN new_name       text COLLATE "C" UNIQUE,
     ADD COLUMN hidden         boolean NOT NULL DEFAULT false,
     ADD COLUMN banned         boolean NOT NULL DEFAULT false,
@@ -83,6 +84,16 @@ INSERT INTO results (game)
 SELECT key FROM games WHERE status = 'finished' AND listed
 ORDER BY (SELECT at_ms FROM entries WHERE game = key ORDER BY sequence DESC LIMIT 1), key;
 CREATE INDEX results_by_game ON results (game);
+
+CREATE TABLE result_labels (
+    result bigint NOT NULL REFERENCES results ON DELETE CASCADE,
+    name   text COLLATE "C" NOT NULL,
+    value  text COLLATE "C" NOT NULL,
+    PRIMARY KEY (result, name, value)
+);
+INSERT INTO result_labels
+SELECT key, name, value FROM results JOIN labels USING (game) UNION SELECT key, '', name FROM results JOIN seat_names USING (game);
+CREATE INDEX results_by_label ON result_labels (name, value, result);
 
 -- Keys that concurrent writers take may commit out of order, and a reader would pass one by. So a result waits here, and
 -- one replica at a time moves them to `results`.

@@ -15,6 +15,7 @@ use crate::server::store::GameKey;
 pub(super) struct EarlierGame {
     key: GameKey,
     names: Vec<(i32, String)>,
+    labels: results::Labels,
     ended_ms: Option<i64>,
 }
 
@@ -37,6 +38,7 @@ pub(super) fn read(db: &mut Connection) -> Result<Vec<EarlierGame>> {
         "SELECT standing, ifnull((SELECT at_ms FROM entries WHERE game = key ORDER BY sequence DESC LIMIT 1), created_ms)
          FROM games WHERE key = ?",
     )?;
+    let mut labels = db.prepare("SELECT name, value FROM labels WHERE game = ?")?;
     let (mut keys, mut games) = (db.prepare("SELECT key FROM games INDEXED BY listed_games WHERE listed")?, Vec::new());
     for key in keys.query_map([], |row| row.get::<_, i64>(0))? {
         let Some(key) = unless_damaged(key)? else { break };
@@ -44,17 +46,19 @@ pub(super) fn read(db: &mut Connection) -> Result<Vec<EarlierGame>> {
         let Some((standing, at_ms)) = found else { continue };
         let names = (1..).zip(standing.seats.iter().map(|seat| seat.name.clone())).filter(|(_, name)| !name.is_empty());
         let ended_ms = (standing.status == Status::Finished).then(|| in_tail.get(&key).copied().unwrap_or(at_ms));
-        games.push(EarlierGame { key: GameKey(key), names: names.collect(), ended_ms });
+        let labels = unless_damaged(labels.query_map([key], |row| row.try_into())?.collect())?.unwrap_or_default();
+        games.push(EarlierGame { key: GameKey(key), names: names.collect(), labels, ended_ms });
     }
     Ok(games)
 }
 
 pub(super) fn write(db: &Connection, mut games: Vec<EarlierGame>) -> Result<()> {
     games.sort_by_key(|game| game.ended_ms);
-    for EarlierGame { key, names, ended_ms } in games {
+    for EarlierGame { key, names, mut labels, ended_ms } in games {
         names.iter().try_for_each(|(player, name)| games::name_seat(db, key, *player, name))?;
         if ended_ms.is_some() {
-            results::add(db, key)?;
+            labels.extend(names.into_iter().map(|(_, name)| (String::new(), name)));
+            results::add_with(db, key, labels)?;
         }
     }
     Ok(())

@@ -80,7 +80,9 @@ fn register(db: &Connection, bot: &NewBot) -> Result<()> {
 
 fn change(db: &Connection, name: &str, change: &BotChange) -> Result<bool> {
     let token = change.token.map(|token| token.0);
-    if db.prepare_cached("SELECT 1 FROM bots WHERE token = ? AND name <> ?")?.exists((token, name))? {
+    // A late retry of an earlier reset must not bring its token back.
+    let sql = "SELECT 1 FROM bots WHERE token = ?1 AND name <> ?2 OR name = ?2 AND token <> ?1 AND ?1 IN (first_token, previous_token)";
+    if db.prepare_cached(sql)?.exists((token, name))? {
         return Ok(false);
     }
     if let Some(new_name) = &change.new_name {
@@ -90,6 +92,7 @@ fn change(db: &Connection, name: &str, change: &BotChange) -> Result<bool> {
         add_skeletons(db, name, new_name)?;
     }
     let sql = "UPDATE bots SET new_name = nullif(ifnull(?2, new_name), name), token = ifnull(?3, token),
+               previous_token = iif(?3 <> token, token, previous_token),
                hidden = ifnull(?4, hidden), banned = ifnull(?5, banned) WHERE name = ?1";
     db.prepare_cached(sql)?.execute((name, &change.new_name, token, change.is_hidden, change.is_banned)).map(|_| true)
 }

@@ -6,10 +6,25 @@ use crate::game::GameId;
 use crate::server::paging::Cursor;
 use crate::server::store::{GameIndex, GameKey, ResultKey};
 
+/// What a game is listed by. A seat's name is under the empty label.
+pub(super) type Labels = Vec<(String, String)>;
+
 /// It does nothing for an unlisted game.
 pub(super) fn add(db: &Connection, key: GameKey) -> Result<()> {
+    let sql =
+        "SELECT name, value FROM labels WHERE game = ?1 UNION ALL SELECT '', name FROM seat_names WHERE game = ?1";
+    let labels = db.prepare_cached(sql)?.query_map([key.0], |row| row.try_into())?.collect::<Result<_>>()?;
+    add_with(db, key, labels)
+}
+
+pub(super) fn add_with(db: &Connection, key: GameKey, labels: Labels) -> Result<()> {
     let sql = "INSERT INTO results (game) SELECT key FROM games WHERE key = ? AND listed";
-    db.prepare_cached(sql)?.execute([key.0]).map(drop)
+    if db.prepare_cached(sql)?.execute([key.0])? == 0 {
+        return Ok(());
+    }
+    let (result, mut add) =
+        (db.last_insert_rowid(), db.prepare_cached("INSERT OR IGNORE INTO result_labels VALUES (?, ?, ?)")?);
+    labels.iter().try_for_each(|(name, value)| add.execute((result, name, value)).map(drop))
 }
 
 pub(super) fn strike(db: &Connection, game: &GameId, reason: &str) -> Result<()> {
@@ -39,22 +54,17 @@ pub(super) fn after(db: &Connection, after: Cursor, limit: u32) -> Result<Vec<Re
 }
 
 pub(super) fn ends_before(db: &Connection, index: &GameIndex, before: Cursor, limit: u32) -> Result<Vec<ResultKey>> {
-    let among = |games: &str| {
-        format!(
-            "SELECT key, game FROM results INDEXED BY results_by_game
-             WHERE game IN ({games}) AND struck IS NULL AND key < ?1 ORDER BY key DESC LIMIT ?2"
-        )
-    };
+    let labelled = "
+        SELECT result, (SELECT game FROM results WHERE key = result) FROM (
+            SELECT result FROM result_labels WHERE name = ?3 AND value = ?4 AND result < ?1 UNION
+            SELECT result FROM result_labels WHERE name = ?3 AND value = ?5 AND result < ?1 ORDER BY result DESC LIMIT ?2
+        ) ORDER BY result DESC";
     match index {
         GameIndex::Listed | GameIndex::Status(_) => {
             let sql = "SELECT key, game FROM results WHERE key < ? AND struck IS NULL ORDER BY key DESC LIMIT ?";
             keys(db, sql, (before, limit))
         }
-        GameIndex::Label(name, value) => {
-            keys(db, &among("SELECT game FROM labels WHERE name = ?3 AND value = ?4"), (before, limit, name, value))
-        }
-        GameIndex::Player([name, other]) => {
-            keys(db, &among("SELECT game FROM seat_names WHERE name IN (?3, ?4)"), (before, limit, name, other))
-        }
+        GameIndex::Label(name, value) => keys(db, labelled, (before, limit, name, value, value)),
+        GameIndex::Player([name, other]) => keys(db, labelled, (before, limit, "", name, other)),
     }
 }

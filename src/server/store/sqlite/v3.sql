@@ -23,6 +23,7 @@ UPDATE tournaments SET forbids_analysis = 0 WHERE forbids_analysis AND progress 
 -- Stored games and tournaments know a bot by the name and the token that it was registered with, so `name` and
 -- `first_token` never change. `token` is the one that works now, and `new_name` is what callers see, if it is set.
 ALTER TABLE bots ADD COLUMN first_token BLOB;
+ALTER TABLE bots ADD COLUMN previous_token BLOB;
 ALTER TABLE bots ADD COLUMN new_name TEXT;
 ALTER TABLE bots ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE bots ADD COLUMN banned INTEGER NOT NULL DEFAULT 0;
@@ -68,7 +69,7 @@ CREATE TABLE ladder (
 ) STRICT;
 INSERT INTO ladder VALUES (0, NULL);
 
--- The next two are filled for earlier games by `backfill.rs`. Both have listed games alone.
+-- The rest are filled for earlier games by `backfill.rs`, and have listed games alone.
 CREATE TABLE seat_names (
     game   INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
     player INTEGER NOT NULL,
@@ -84,3 +85,12 @@ CREATE TABLE results (
     struck TEXT
 ) STRICT;
 CREATE INDEX results_by_game ON results (game, struck);
+
+-- The labels of a game that has ended, and its seats' names under the empty label, to list it by its end.
+CREATE TABLE result_labels (
+    result INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+    name   TEXT NOT NULL,
+    value  TEXT NOT NULL,
+    PRIMARY KEY (result, name, value)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX results_by_label ON result_labels (name, value, result);
