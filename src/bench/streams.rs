@@ -4,6 +4,7 @@ use std::io::{Write, stdout};
 
 use anyhow::Context;
 use futures_util::future::try_join_all;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use tonic::Streaming;
 
 use super::child_server::ChildServer;
@@ -12,6 +13,9 @@ use crate::api::Connection;
 use crate::api::Refused;
 use crate::api::pb;
 use crate::system::block_on;
+
+/// Within the server's limit on one caller's calls.
+const CREATED_AT_ONCE: usize = 1024;
 
 pub(crate) struct Options {
     pub connections: u16,
@@ -24,7 +28,8 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
         let (host, mut games) = (server.connect().await?, Vec::new());
         let empty = server.resident_bytes()?;
         for _ in 0..options.connections {
-            games.push(try_join_all((0..options.streams_each).map(|_| new_game(&host, "9x6".into(), None))).await?);
+            let created = stream::iter(0..options.streams_each).map(|_| new_game(&host, "9x6".into(), None));
+            games.push(created.buffer_unordered(CREATED_AT_ONCE).try_collect::<Vec<_>>().await?);
         }
         let with_games = server.resident_bytes()?;
 

@@ -65,8 +65,11 @@ impl RecentOpponents {
         Self([latest].into_iter().chain(self.0.iter().cloned()).take(REMEMBERED_OPPONENTS).collect())
     }
 
-    fn count(&self, name: &str) -> u32 {
-        self.0.iter().filter(|recent| *recent == name).count() as u32
+    /// How much speaks against meeting one of them again. It rises steeply with a streak, or two bots whose pairs end
+    /// while all others are playing would keep to themselves.
+    fn drawbacks(&self, name: &str) -> u32 {
+        let streak = self.0.iter().take_while(|recent| *recent == name).count() as u32;
+        self.0.iter().filter(|recent| *recent == name).count() as u32 + if streak > 1 { 4_u32.pow(streak) } else { 0 }
     }
 }
 
@@ -109,13 +112,13 @@ pub(crate) fn pair(
             let other = &seekers[bot];
             let gap = (own.skill.elo() - other.skill.elo()).abs();
             let is_distant = gap > CLOSE_ELO + own.skill.margin().max(other.skill.margin());
-            (Opponent::Bot(bot), gap, own.recent.count(&other.name) + u32::from(is_distant))
+            (Opponent::Bot(bot), gap, own.recent.drawbacks(&other.name) + u32::from(is_distant))
         });
         let levels = ladder::levels().filter(|_| waiting.len() == 1);
         let levels = levels.map(|level| {
             let guess = Skill::default().elo() + ELO_FOR_A_LEVEL * (f64::from(level.number()) - 4.0);
             let gap = (own.skill.elo() - level_skill(level).map_or(guess, Skill::elo)).abs();
-            (Opponent::Level(level), gap, 1 + own.recent.count(&ladder::name_of_level(level)))
+            (Opponent::Level(level), gap, 1 + own.recent.drawbacks(&ladder::name_of_level(level)))
         });
         let costs = bots.chain(levels).map(|(opponent, gap, drawbacks)| {
             (opponent, drawbacks, gap + CLOSE_ELO * f64::from(drawbacks) + JITTER_ELO * random.f64())
@@ -166,6 +169,10 @@ mod tests {
         seekers[0].pauses_waited = 1;
         assert_eq!(pairs(&seekers, true, 9), [(0, Opponent::Bot(1))]);
         assert_eq!(pairs(&seekers[..1], true, 9), [(0, level)]);
+        for (seeker, other) in seekers.iter_mut().zip(["b", "a"]) {
+            (seeker.recent, seeker.pauses_waited) = (seeker.recent.with(other.into()), 16);
+        }
+        assert_eq!(pairs(&seekers, true, 9), []);
     }
 
     /// 30 bots, 40 Elo apart, play pairs that take 5 to 30 pauses until each has 40 games. Returns the rank correlation

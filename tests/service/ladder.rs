@@ -13,7 +13,9 @@ on_both_stores! {
 }
 
 fn with_ladder(launch: Launch) -> Launch {
-    launch.flag("--ladder", "3x3").flag("--ladder-pause", "20ms").flag("--ladder-clock", "1h")
+    // On so small a board, an opening can decide a game before one of its bots has had a turn.
+    let launch = launch.flag("--ladder", "3x3").flag("--ladder-opening-moves", "0");
+    launch.flag("--ladder-pause", "20ms").flag("--ladder-clock", "1h")
 }
 
 async fn join(server: &Client, name: &str) -> Line {

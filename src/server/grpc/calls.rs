@@ -1,16 +1,22 @@
 //! What every call has in common: its caller, its deadline, and a reason on the errors that tonic makes itself.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use futures_util::StreamExt;
+use tokio::time::timeout;
+use tonic::body::Body;
 use tonic::{Code, Status};
 
 use super::access::Admitted;
 use super::status::Reason;
 use crate::game::Caller;
 
-type Response = http::Response<tonic::body::Body>;
+type Response = http::Response<Body>;
 
 const ENCODINGS: http::HeaderName = http::HeaderName::from_static("grpc-accept-encoding");
+/// How long, and for how many bytes, a refused call's request is still read.
+const DRAIN_TIME: Duration = Duration::from_secs(1);
+const DRAIN_BYTES: usize = 64 << 10;
 
 /// The admission layer has put it there.
 pub(super) fn caller<T>(request: &tonic::Request<T>) -> Caller {
@@ -35,6 +41,20 @@ pub(super) fn explain_rejection(response: Response, flag: &'static str, max_byte
     let mut explained = explained.into_http();
     explained.headers_mut().extend(response.headers().get(ENCODINGS).map(|taken| (ENCODINGS, taken.clone())));
     explained
+}
+
+/// h2 takes data for a stream that it has closed as an error, and closes the connection after many of those. So a refused
+/// call keeps its stream until its request has arrived.
+pub(super) fn drain(request: Body) {
+    if !http_body::Body::is_end_stream(&request) {
+        let mut chunks = axum::body::Body::new(request).into_data_stream();
+        tokio::spawn(timeout(DRAIN_TIME, async move {
+            let mut bytes = 0;
+            while let Some(Ok(chunk)) = chunks.next().await.filter(|_| bytes < DRAIN_BYTES) {
+                bytes += chunk.len();
+            }
+        }));
+    }
 }
 
 /// When a search or a wait has to stop, for its answer to reach the caller before their deadline.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::future::{BoxFuture, FutureExt};
 use http::{Request, Response};
 use http_body::Frame;
@@ -18,6 +17,7 @@ use tower::{Layer, Service};
 use super::account::ConcurrencyLimit;
 use super::{Access, Account, Role};
 use crate::game::Caller;
+use crate::server::grpc::calls::drain;
 use crate::server::grpc::deadline::Deadline;
 use crate::server::grpc::encoded::trailers;
 use crate::server::grpc::methods::Method;
@@ -26,9 +26,6 @@ use crate::server::metrics::{Counted, METRICS};
 
 /// Health checks take no place, so only this keeps those whose request never arrives from piling up.
 const HEALTH_CHECK_TIME: Duration = Duration::from_secs(2);
-/// How long, and for how many bytes, a refused call's request is still read.
-const DRAIN_TIME: Duration = Duration::from_secs(1);
-const DRAIN_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
 pub(in crate::server::grpc) struct AdmissionLayer(Arc<Rules>);
@@ -131,20 +128,6 @@ impl Rules {
         let stream = method.is_stream.then(|| admitted.open_stream()).transpose()?;
         request.extensions_mut().insert(admitted);
         Ok(Permit::ConcurrencyLimit(call, stream))
-    }
-}
-
-/// h2 takes data for a stream that it has closed as an error, and closes the connection after many of those. So a refused
-/// call keeps its stream until its request has arrived.
-fn drain(request: Body) {
-    if !http_body::Body::is_end_stream(&request) {
-        let mut chunks = axum::body::Body::new(request).into_data_stream();
-        tokio::spawn(timeout(DRAIN_TIME, async move {
-            let mut bytes = 0;
-            while let Some(Ok(chunk)) = chunks.next().await.filter(|_| bytes < DRAIN_BYTES) {
-                bytes += chunk.len();
-            }
-        }));
     }
 }
 

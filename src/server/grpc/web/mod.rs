@@ -19,6 +19,7 @@ use tower::util::BoxCloneSyncService;
 use tower::{Service, ServiceBuilder, ServiceExt};
 use tower_http::cors::{AllowHeaders, CorsLayer};
 
+use super::calls::drain;
 use super::methods;
 use super::status::Reason;
 use crate::api::REASON_TRAILER;
@@ -124,6 +125,7 @@ impl Browsers {
             None if is_call => return self.calls.clone().oneshot(request).boxed(),
             None => page::plain_text(StatusCode::UNSUPPORTED_MEDIA_TYPE, NOT_GRPC, &request),
         };
+        drain(request.into_body());
         ready(Ok(response)).boxed()
     }
 }

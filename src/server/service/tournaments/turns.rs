@@ -19,7 +19,7 @@ use crate::server::store::Offer;
 use crate::tournament::matchmaking::LadderSettings;
 
 pub(crate) enum BotUpdate {
-    Connected { name: String, games: Vec<GameId>, ladder: Option<LadderSettings> },
+    Connected { name: String, games: Vec<GameId>, ladder: Option<Box<LadderSettings>> },
     Turn(Box<GameState>, Player),
     GameOver(Box<GameState>, Player),
     Heartbeat,
@@ -69,7 +69,7 @@ impl Service {
             self.mark_seen(vec![bot.name.clone()]).await?;
         }
         let (name, games) = (bot.new_name.unwrap_or(bot.name), stream.follow_new_games().await?);
-        stream.greeting = Some(BotUpdate::Connected { name, games, ladder: self.config.ladder.clone() });
+        stream.greeting = Some(BotUpdate::Connected { name, games, ladder: self.config.ladder.clone().map(Box::new) });
         Ok(stream)
     }
 }
