@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::api::link::{self, Reference};
 use crate::api::{self, API_KEY_VARIABLE, DEFAULT_SERVER, SERVER_VARIABLE, Target};
+use crate::game::TournamentId;
 use crate::server::grpc;
 
 /// The position that a command starts from.
@@ -57,6 +59,22 @@ impl From<Credentials> for api::Credentials {
     fn from(Credentials { api_key, tls_ca }: Credentials) -> Self {
         Self { api_key, tls_ca }
     }
+}
+
+/// A game as the commands take it.
+#[derive(clap::Args)]
+pub(super) struct Game {
+    /// The game's id, its link, or its number in --tournament
+    #[arg(value_parser = link::game)]
+    pub game: Reference,
+    /// The id of the tournament in which the game has that number
+    #[arg(long, value_name = "ID", value_parser = tournament_id)]
+    pub tournament: Option<String>,
+}
+
+fn tournament_id(text: &str) -> Result<String, &'static str> {
+    let id = TournamentId::parse(&text.trim().to_lowercase());
+    id.map(|id| id.as_str().into()).ok_or("a tournament's id is 24 letters and digits, as `tournament list` shows")
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

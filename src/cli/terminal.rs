@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::{Credentials, Server, Start};
+use super::flags::{Credentials, Game, Server, Start};
 use crate::api::link::{self, Reference};
 use crate::api::pb;
 use crate::game::{TimeControl, clock_text};
@@ -17,7 +17,8 @@ Examples:
   chain-reaction play                                        against the engine
   chain-reaction play --seat human:Ada --seat human:Bob      two at one keyboard
   chain-reaction play --board '7x7 hex' --players 4          against three engines
-  chain-reaction play --server HOST:PORT --seat human --seat open";
+  chain-reaction play --server HOST:PORT --seat human --seat open
+  chain-reaction play --server HOST:PORT --seat human --seat bot:ada";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("server", describe_server))]
@@ -71,8 +72,8 @@ pub(super) fn play(arguments: Play) -> Result<()> {
 pub(super) struct NewGame {
     #[command(flatten)]
     start: Start,
-    /// Who plays, once for each player in turn: human[:NAME] at this keyboard, engine[:LEVEL[:NAME]], or open[:NAME]
-    /// for somebody to join. The engine takes any seats that are left [default: human]
+    /// Who plays, once for each player in turn: human[:NAME] at this keyboard, engine[:LEVEL[:NAME]], open[:NAME]
+    /// for somebody to join, or bot:NAME for a bot that takes challenges. The engine takes any seats that are left [default: human]
     #[arg(long = "seat", value_name = "WHO")]
     seats: Vec<Seat>,
     /// The engine's strength, 1 to 10, where a seat does not say
@@ -101,9 +102,8 @@ impl From<NewGame> for play::NewGame {
 
 #[derive(clap::Args)]
 pub(super) struct Watch {
-    /// The game's id, or its link
-    #[arg(value_parser = link::game)]
-    game: Reference,
+    #[command(flatten)]
+    game: Game,
     /// Show it move by move from its start, instead of as it stands
     #[arg(long)]
     replay: bool,
@@ -115,7 +115,8 @@ pub(super) struct Watch {
 
 pub(super) fn watch(arguments: Watch) -> Result<()> {
     watch::run(&watch::Options {
-        game: arguments.game,
+        game: arguments.game.game,
+        tournament: arguments.game.tournament,
         replay: arguments.replay,
         remote: arguments.remote.into(),
         appearance: arguments.appearance.into(),
@@ -126,6 +127,8 @@ pub(super) fn watch(arguments: Watch) -> Result<()> {
 pub(super) enum Games {
     /// List games, newest first
     List(List),
+    /// Print the result of every game, the stored ones first and then each as it ends
+    Results(Results),
     /// Print a game as a text record
     Export(Export),
     /// Store a record as a new game, and print its id. Its seats are yours, to play on with
@@ -139,6 +142,32 @@ enum Status {
     Finished,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Order {
+    /// The game that was created last comes first
+    Created,
+    /// Only finished games, and the one that ended last comes first
+    Ended,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Results {
+    /// Begin after the result with this sequence number [default: 0]
+    #[arg(long, value_name = "SEQUENCE")]
+    after: Option<u64>,
+    /// Keep the sequence number in this file. If the file exists, go on from there instead
+    #[arg(long, value_name = "FILE")]
+    cursor: Option<PathBuf>,
+    /// Stop after this many results [default: never]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    limit: Option<u64>,
+    /// Print a JSON object on each line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    server: Server,
+}
+
 #[derive(clap::Args)]
 pub(super) struct List {
     /// Only games with this status
@@ -147,6 +176,12 @@ pub(super) struct List {
     /// Only games with this label; may be repeated
     #[arg(long = "label", value_name = "KEY=VALUE", value_parser = label)]
     labels: Vec<(String, String)>,
+    /// Only games with a seat of exactly this name
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    player: Option<String>,
+    /// Which game comes first
+    #[arg(long, ignore_case = true, default_value = "created")]
+    order: Order,
     /// How many games to list, 10000 at most
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     limit: u32,
@@ -162,9 +197,8 @@ pub(super) struct List {
 
 #[derive(clap::Args)]
 pub(super) struct Export {
-    /// The game's id, or its link
-    #[arg(value_parser = link::game)]
-    game: Reference,
+    #[command(flatten)]
+    game: Game,
     /// Write it to this file instead
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -199,14 +233,22 @@ pub(super) fn games(command: Games) -> Result<()> {
             block_on(games::list::run(games::list::Options {
                 status,
                 labels: arguments.labels,
+                player: arguments.player,
+                order: match arguments.order {
+                    Order::Created => pb::GameOrder::Created,
+                    Order::Ended => pb::GameOrder::Ended,
+                },
                 limit: arguments.limit,
                 page_token: arguments.page_token,
                 json: arguments.json,
                 server: arguments.server.into(),
             }))
         }
-        Games::Export(Export { game, out, force, remote }) => {
-            block_on(games::export(&game, out, force, &remote.into()))
+        Games::Results(Results { after, cursor, limit, json, server }) => {
+            block_on(games::results::run(games::results::Options { after, cursor, limit, json, server: server.into() }))
+        }
+        Games::Export(Export { game: Game { game, tournament }, out, force, remote }) => {
+            block_on(games::export(&game, tournament.as_deref(), out, force, &remote.into()))
         }
         Games::Import(Import { file, unlisted, remote }) => block_on(games::import(&file, unlisted, &remote.into())),
     }

@@ -81,7 +81,7 @@ impl Dialogue<'_> {
     /// other people are, because they may take for ever and it may have ended.
     fn wants_input(&self) -> bool {
         let waits_for_person =
-            self.view.vacancies() > 0 || self.view.mover().is_some_and(|mover| !self.view.is_engine(mover));
+            self.view.vacancies() > 0 || self.view.mover().is_some_and(|mover| !self.view.is_program(mover));
         self.view.sequence >= self.awaited && self.held.is_none() && (self.is_typed || waits_for_person)
     }
 
@@ -111,7 +111,7 @@ impl Dialogue<'_> {
     /// A player is shown the board before each person's turn, and a watcher before the engine's too.
     fn prompt(&mut self) -> io::Result<()> {
         let is_worth_drawing = self.view.mover().is_some_and(|mover| {
-            self.view.sequence >= self.awaited && (self.session.tokens.is_empty() || !self.view.is_engine(mover))
+            self.view.sequence >= self.awaited && (self.session.tokens.is_empty() || !self.view.is_program(mover))
         });
         if is_worth_drawing && self.drawn_at != Some(self.view.sequence) {
             self.draw()?;

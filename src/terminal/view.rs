@@ -5,7 +5,7 @@ use tokio::time::Instant;
 
 use super::board::{Board, Cell};
 use super::clocks::Clocks;
-use super::words::{board_name, counted, seat_name, symbol, why_out};
+use super::words::{board_name, counted, seat_name, symbol, why_out, with_reason};
 use crate::api::Connection;
 use crate::api::call;
 use crate::api::pb;
@@ -26,7 +26,9 @@ pub(super) struct View {
     /// The newest event that it includes.
     pub sequence: u32,
     pub last_move: Option<Cell>,
+    /// Once the game is over. It is 0 if the game was aborted.
     pub winner: Option<u32>,
+    abort_reason: String,
     pub clocks: Clocks,
     seats: Vec<pb::Seat>,
     to_move: u32,
@@ -48,7 +50,8 @@ impl View {
             ply: game.ply(),
             sequence: game.last_sequence,
             last_move: None,
-            winner: (position.winner != 0).then_some(position.winner),
+            winner: (position.winner != 0 || game.aborted).then_some(position.winner),
+            abort_reason: game.abort_reason.clone(),
             clocks: Clocks::of(game),
             seats: game.seats.clone(),
             to_move: 0,
@@ -79,6 +82,7 @@ impl View {
                 (played.player, format!(": {cell}{}", waves.unwrap_or_default()))
             }
             Kind::PlayerOut(out) => (out.player, format!(": {}", why_out(out.reason()))),
+            Kind::GameEnded(ended) if ended.aborted => return None,
             Kind::GameEnded(ended) => (ended.winner, " wins".into()),
         };
         Some(News { player, text })
@@ -103,7 +107,7 @@ impl View {
                 self.out.push(out.player);
                 self.set_position(out.position.as_ref());
             }
-            Kind::GameEnded(ended) => self.winner = Some(ended.winner),
+            Kind::GameEnded(ended) => (self.winner, self.abort_reason) = (Some(ended.winner), ended.abort_reason.clone()),
         }
     }
 
@@ -128,7 +132,7 @@ impl View {
 
     /// Whose turn it is. Nobody's while a seat is vacant, or until all that the last move did has been told.
     pub fn mover(&self) -> Option<u32> {
-        let is_running = self.to_move != 0 && self.vacancies() == 0;
+        let is_running = self.to_move != 0 && self.winner.is_none() && self.vacancies() == 0;
         (is_running && self.out.len() >= self.out_in_position).then_some(self.to_move)
     }
 
@@ -144,6 +148,11 @@ impl View {
         self.seat(player).is_some_and(|seat| seat.kind() == pb::SeatKind::Engine)
     }
 
+    /// The engine or a bot, which will not keep anybody waiting for ever.
+    pub fn is_program(&self, player: u32) -> bool {
+        self.seat(player).is_some_and(|seat| matches!(seat.kind(), pb::SeatKind::Engine | pb::SeatKind::Bot))
+    }
+
     pub fn why_out(&self, player: u32) -> Option<&'static str> {
         self.seat(player).filter(|_| self.out.contains(&player)).map(|seat| why_out(seat.out_reason()))
     }
@@ -156,6 +165,7 @@ impl View {
     /// What the game is waiting for, or how it ended.
     pub fn state(&self) -> String {
         match (self.winner, self.mover(), self.vacancies()) {
+            (Some(0), ..) => with_reason("The game was aborted", &self.abort_reason),
             (Some(winner), ..) => format!("{} wins", self.title(winner)),
             (_, Some(mover), _) => format!("{} to move", self.title(mover)),
             (.., 0) => String::new(),

@@ -11,11 +11,14 @@ use crate::api::pb::event::Kind;
 use crate::api::pb::stream_events_response::Item;
 use crate::system::block_on;
 use crate::system::say;
+use crate::terminal::games::game_id;
 use crate::terminal::route::{Remote, Route};
+use crate::terminal::words::with_reason;
 use crate::terminal::{Appearance, Session};
 
 pub(crate) struct Options {
     pub game: Reference,
+    pub tournament: Option<String>,
     pub replay: bool,
     pub remote: Remote,
     pub appearance: Appearance,
@@ -24,16 +27,17 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<()> {
     block_on(async {
         let (connection, _) = options.remote.connect(Route::of(&options.game)).await?;
-        let game_id = options.game.name.clone();
-        let game = if options.replay {
-            at_its_start(&connection, game_id).await?
-        } else {
-            let request = pb::GetGameRequest { game_id, ..Default::default() };
-            call!(connection.games().get_game(request)).await?.game.unwrap_or_default()
-        };
+        let game_id = game_id(&connection, &options.game.name, options.tournament.as_deref()).await?;
+        let request = pb::GetGameRequest { game_id, ..Default::default() };
+        let pb::GetGameResponse { game, struck_reason, .. } = call!(connection.games().get_game(request)).await?;
+        let game =
+            if options.replay { at_its_start(&connection, request.game_id).await? } else { game.unwrap_or_default() };
         let was_over = game.status() == pb::GameStatus::Finished;
         let session = Session { is_replay: options.replay, ..Session::watching(connection, game) };
         session.show(&options.appearance).await.result?;
+        if let Some(reason) = struck_reason {
+            say!("{}", with_reason("This result was struck from its tournament", &reason));
+        }
         if was_over {
             say!("--replay shows this game move by move.");
         }

@@ -38,6 +38,11 @@ pub(super) fn why_out(reason: pb::OutReason) -> &'static str {
     }
 }
 
+/// A reason is somebody else's text, and may be empty.
+pub(super) fn with_reason(what: &str, reason: &str) -> String {
+    if reason.is_empty() { what.into() } else { format!("{what}: {}", printable(reason)) }
+}
+
 pub(super) fn counted(count: u32, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

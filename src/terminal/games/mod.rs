@@ -1,6 +1,9 @@
 //! The games that a server keeps.
 
 pub(crate) mod list;
+mod number;
+pub(crate) mod results;
+mod summary;
 
 use std::collections::BTreeMap;
 use std::io::{Write, stdout};
@@ -15,12 +18,13 @@ use crate::system::{print_document, printable};
 use crate::terminal::record_file::{self, RecordFile};
 use crate::terminal::route::{Remote, Route};
 use crate::terminal::saved_seats::{SavedSeats, SeatFile, by_player};
+pub(crate) use number::game_id;
 
 /// To standard output, unless `out` names a file.
-pub(crate) async fn export(game: &Reference, out: Option<PathBuf>, force: bool, remote: &Remote) -> Result<()> {
+pub(crate) async fn export(game: &Reference, tournament: Option<&str>, out: Option<PathBuf>, force: bool, remote: &Remote) -> Result<()> {
     let file = out.filter(|path| path.as_os_str() != "-").map(|path| RecordFile::checked(&path, force)).transpose()?;
     let (connection, _) = remote.connect(Route::of(game)).await?;
-    let record = record_file::export(&connection, &game.name).await?;
+    let record = record_file::export(&connection, &game_id(&connection, &game.name, tournament).await?).await?;
     match file {
         Some(file) => file.write(&record),
         None => Ok(print_document(&record)?),

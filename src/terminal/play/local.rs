@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use super::seat::Occupant;
 use super::{Options, play_and_save};
 use crate::api::Connection;
 use crate::api::pb;
@@ -16,9 +17,10 @@ use crate::terminal::saved_seats::by_player;
 
 pub(super) async fn play(options: &Options, save_to: Option<RecordFile>) -> Result<()> {
     ensure!(
-        !options.new_game.has_open_seat(),
+        !options.new_game.has(Occupant::Open),
         "an open seat needs a server that the others can reach: start `chain-reaction serve`, and add --server"
     );
+    ensure!(!options.new_game.has(Occupant::Bot), "a bot plays on the server that it is connected to: add --server");
     let server = EmbeddedServer::start("memory".as_ref(), ANY_PORT, &ListenOptions::default()).await?;
     let result = play_on(server.connection.clone(), options, save_to).await;
     result.and(server.stop().await)

@@ -23,8 +23,8 @@ pub(crate) struct NewGame {
 }
 
 impl NewGame {
-    pub fn has_open_seat(&self) -> bool {
-        self.seats.iter().any(|seat| seat.occupant == Occupant::Open)
+    pub fn has(&self, occupant: Occupant) -> bool {
+        self.seats.iter().any(|seat| seat.occupant == occupant)
     }
 
     /// One for each player. `name` goes to the first person here who has none.

@@ -10,6 +10,8 @@ pub(crate) enum Occupant {
     /// Without a level of its own, it has that of `--level`.
     Engine(Option<u32>),
     Open,
+    /// The registered bot of the seat's name.
+    Bot,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +30,7 @@ impl Seat {
             Occupant::Human => (pb::SeatKind::Host, 0),
             Occupant::Engine(level) => (pb::SeatKind::Engine, level.unwrap_or(usual_level)),
             Occupant::Open => (pb::SeatKind::Open, 0),
+            Occupant::Bot => (pb::SeatKind::Bot, 0),
         };
         pb::Seat { name: self.name, kind: kind.into(), level, ..Default::default() }
     }
@@ -41,9 +44,10 @@ impl FromStr for Seat {
         let (occupant, name) = match (kind.to_lowercase().as_str(), first_field(rest)) {
             ("human", _) => (Occupant::Human, rest),
             ("open", _) => (Occupant::Open, rest),
+            ("bot", _) if !rest.is_empty() => (Occupant::Bot, rest),
             ("engine", ("", name)) => (Occupant::Engine(None), name),
             ("engine", (number, name)) => (Occupant::Engine(Some(level(number)?)), name),
-            _ => return Err("a seat is human[:NAME], engine[:LEVEL[:NAME]] or open[:NAME]; give --seat once for each"),
+            _ => return Err("a seat is human[:NAME], engine[:LEVEL[:NAME]], open[:NAME] or bot:NAME; give --seat once for each"),
         };
         Ok(Self { occupant, name: name.into() })
     }
@@ -68,12 +72,13 @@ mod tests {
             ("Human", Occupant::Human, ""),
             ("human: Ada: the first", Occupant::Human, "Ada: the first"),
             ("open:7", Occupant::Open, "7"),
+            ("bot: ada", Occupant::Bot, "ada"),
             ("engine", Occupant::Engine(None), ""),
             ("engine:10:Hal", Occupant::Engine(Some(10)), "Hal"),
         ] {
             assert_eq!(text.parse(), Ok(Seat { occupant, name: name.into() }));
         }
-        for text in ["", "Ada", "human,open", "engine:0", "engine:11", "engine:Hal"] {
+        for text in ["", "Ada", "human,open", "bot", "engine:0", "engine:11", "engine:Hal"] {
             assert!(text.parse::<Seat>().is_err(), "{text}");
         }
     }

@@ -94,6 +94,7 @@ impl Screen<'_> {
             return Line::of(view.title(cascade.player), colour_of(cascade.player).bold()).and(wave, normal());
         }
         let line = match (view.winner, self.own_turn(), view.mover()) {
+            (Some(0), ..) => Line::of(format!(" {} ", view.state()), normal().bold().reverse()),
             (Some(winner), ..) => Line::of(format!(" {} ", view.state()), colour_of(winner).bold().reverse()),
             (_, Some(player), _) => Line::of(format!("Your move, {}", view.title(player)), colour_of(player).bold()),
             (.., Some(mover)) => Line::of(view.state(), colour_of(mover)),
