@@ -1,8 +1,10 @@
 //! The command line: its arguments, and for each command a call into the module that does the work.
 
+mod admin;
 mod bench;
 mod bot;
 mod completions;
+mod corrections;
 mod db;
 mod flags;
 mod keys;
@@ -37,7 +39,7 @@ enum Command {
     Play(terminal::Play),
     /// Follow a game on a server as it is played, or replay it
     Watch(terminal::Watch),
-    /// List, export and import the games of a server
+    /// List, follow, export and import the games of a server
     #[command(subcommand)]
     Games(terminal::Games),
     /// Run the gRPC server
@@ -45,10 +47,13 @@ enum Command {
     /// Add, list and revoke the API keys of a server
     #[command(subcommand)]
     Keys(keys::Command),
+    /// Rename, hide or ban a bot, end or delete any game, and see which API key made what
+    #[command(subcommand)]
+    Admin(admin::Command),
     /// Back up or check a database, or move it to PostgreSQL
     #[command(subcommand)]
     Db(db::Command),
-    /// Run a tournament of bots from a file
+    /// Run a tournament of bots from a file, correct it, and report on it
     #[command(subcommand)]
     Tournament(tournament::Command),
     /// Play in a server's tournaments with any program that reads stdin and writes stdout
@@ -88,6 +93,7 @@ fn run_with(arguments: Vec<OsString>) -> u8 {
         Command::Games(command) => terminal::games(command),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Keys(command) => keys::run(command),
+        Command::Admin(command) => admin::run(command),
         Command::Db(command) => db::run(command),
         Command::Tournament(command) => tournament::run(command),
         Command::Bot(arguments) => bot::run(arguments),

@@ -107,7 +107,9 @@ impl View {
                 self.out.push(out.player);
                 self.set_position(out.position.as_ref());
             }
-            Kind::GameEnded(ended) => (self.winner, self.abort_reason) = (Some(ended.winner), ended.abort_reason.clone()),
+            Kind::GameEnded(ended) => {
+                (self.winner, self.abort_reason) = (Some(ended.winner), ended.abort_reason.clone())
+            }
         }
     }
 

@@ -6,11 +6,12 @@ use crate::game::clock_text::{spell_clock, spell_milliseconds};
 use crate::tournament::{Entrant, Plan, Sprt};
 
 fn kind_of(entrant: &Entrant) -> String {
-    match entrant.level {
+    let kind = match entrant.level {
         Some(level) => format!("level {}", level.number()),
         None if entrant.version.is_empty() => "remote".into(),
         None => format!("the command and protocol with checksum {}", entrant.version),
-    }
+    };
+    entrant.clock.map_or(kind.clone(), |clock| format!("{kind}, at {}", spell_clock(clock)))
 }
 
 /// Everything in the plan, so that plans with the same description are the same.

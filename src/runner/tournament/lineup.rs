@@ -113,7 +113,7 @@ fn entry(
 fn hidden(file: &TournamentFile, mut secrets: Vec<PathBuf>) -> Hidden {
     let (path, folder) = (&file.source.path, file.source.folder());
     let db = path.with_extension("db");
-    secrets.extend([path.clone(), server::key_path(&db), db, path.with_extension("logs")]);
+    secrets.extend([path.clone(), server::key_path(&db), server::address_path(&db), db, path.with_extension("logs")]);
     let mut neighbours = vec![folder.into(), file.builds_folder()];
     neighbours.extend(file.submissions.as_ref().map(|source| source.folder.clone()));
     for command in file.bots.iter().filter_map(|bot| bot.command.as_ref()) {

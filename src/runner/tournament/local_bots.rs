@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use tokio::sync::{Mutex, mpsc};
 use super::standby::{Standby, first_move_time};
 use super::{Organiser, failed_starts};
 use crate::api::pb;
-use crate::runner::bot::{FailedStart, Fault, Holds, Host, Log, Pool, Program, Protocol, Restart, game_log_beside};
+use crate::runner::bot::{FailedStart, Fault, Holds, Host, Log, Pool, Program, Protocol, Restart};
 use crate::system::say;
 use crate::tournament::Plan;
 
@@ -32,18 +32,11 @@ pub(super) struct LocalBots {
     failed_starts: Mutex<mpsc::Receiver<FailedStart>>,
 }
 
-/// A name of any kind as part of a file's name. The bot's number keeps two such apart.
+/// A name of any kind as part of a file's name. The bot's number keeps two such apart, and finds it for the hand-outs.
 fn log_name(at: usize, name: &str) -> String {
     let safe: String =
         name.chars().take(40).map(|letter| if letter.is_alphanumeric() { letter } else { '_' }).collect();
     format!("{}-{safe}.log", at + 1)
-}
-
-/// Where the stderr of one of the plan's bots is kept for one game. There is no file if it wrote nothing.
-#[allow(dead_code, reason = "for the hand-outs")]
-pub(super) fn game_log_path(logs: &Path, plan: &Plan, bot: &str, game_id: &str) -> Option<PathBuf> {
-    let at = plan.entrants.iter().position(|entrant| entrant.name == bot)?;
-    Some(game_log_beside(&logs.join(log_name(at, bot)), game_id))
 }
 
 impl LocalBots {

@@ -1,8 +1,10 @@
-//! Running a tournament from a file.
+//! Running a tournament from a file, correcting it, and reporting on it.
 
+mod address_file;
 mod bot_keys;
 mod changes;
 mod check;
+mod corrections;
 mod failed_starts;
 mod file;
 mod key;
@@ -10,53 +12,29 @@ mod lineup;
 mod local_bots;
 mod openings;
 mod organiser;
-mod original;
 mod outlook;
+mod preparation;
 mod progress;
+mod reading;
 mod report;
 mod run;
 mod screening;
 mod seeding;
+mod selection;
 mod server;
 mod standby;
+mod stored;
+mod subject;
 mod submissions;
+mod tokens;
 
-use std::io::{Write, stdout};
-use std::path::Path;
-
-use crate::api::call;
-use crate::api::pb;
 pub(crate) use check::check;
+pub(crate) use corrections::{Correction, correct, reset_token, set_paused};
 use file::TournamentFile;
 pub(crate) use organiser::Organiser;
+pub(crate) use reading::{print_games, print_list, print_record, report};
 pub(crate) use report::Outputs;
 pub(crate) use run::{Options, run};
+pub(crate) use selection::{Named, Selection, named};
 pub(crate) use server::{ServerChoice, TournamentServer};
-
-/// Cancels the tournament of this name, or else of the name in the file.
-pub(crate) async fn cancel(file: &Path, name: Option<String>, choice: &ServerChoice) -> anyhow::Result<()> {
-    let name = name.map_or_else(|| file::read_name(file), Ok)?;
-    let server = choice.open_existing(file).await?;
-    let cancelled = Organiser::new(&server, &name).cancel().await;
-    server.close().await?;
-    cancelled
-}
-
-pub(crate) async fn print_ladder(choice: &ServerChoice) -> anyhow::Result<()> {
-    let server = choice.open_existing("".as_ref()).await?;
-    let bots = ladder(&server).await;
-    server.close().await?;
-    Ok(write!(stdout(), "{}", report::ladder(&bots?))?)
-}
-
-async fn ladder(TournamentServer { connection, .. }: &TournamentServer) -> anyhow::Result<Vec<pb::Bot>> {
-    let (mut bots, mut request) = (Vec::new(), pb::ListBotsRequest::default());
-    loop {
-        let page = call!(connection.tournaments().list_bots(request)).await?;
-        bots.extend(page.bots);
-        if page.next_page_token.is_empty() {
-            return Ok(bots);
-        }
-        request.page_token = page.next_page_token;
-    }
-}
+pub(crate) use subject::Subject;

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use futures_util::{Stream, TryStreamExt, stream};
 
+use super::TournamentServer;
 use super::progress::Display;
-use super::{TournamentServer, changes};
+use super::report::games::describe;
 use crate::api::Backoff;
 use crate::api::Refused;
 use crate::api::call;
@@ -15,7 +16,9 @@ use crate::api::pb::stream_tournament_response::Item;
 use crate::api::pb::tournament_event::Kind;
 use crate::api::retry_if;
 use crate::api::settings;
+use crate::game::TournamentId;
 use crate::runner::bot::Holds;
+use crate::runner::pages::all;
 use crate::tournament::Plan;
 
 /// For a server that is asked on the way out.
@@ -36,31 +39,28 @@ impl<'a> Organiser<'a> {
         Self { server, request_id, id: secret.tournament_id().as_str().into(), token: secret.organiser_token() }
     }
 
-    /// The tournament, if it has been created. One that was created from another plan is an error that says how.
-    pub(super) async fn find(&self, plan: &Plan) -> Result<Option<pb::Tournament>> {
+    /// Any tournament, without its token.
+    pub(super) fn admin(server: &'a TournamentServer, id: &TournamentId) -> Self {
+        Self { server, request_id: uuid::Uuid::nil(), id: id.as_str().into(), token: String::new() }
+    }
+
+    pub(super) async fn get(&self) -> Result<pb::Tournament, Refused> {
         let (connection, request) =
             (&self.server.connection, pb::GetTournamentRequest { tournament_id: self.id.clone() });
-        let tournament = match call!(connection.tournaments().get_tournament(request)).await {
-            Err(refused) if refused.reason() == "TOURNAMENT_NOT_FOUND" => {
-                return Ok(None);
-            }
-            found => found?.tournament.unwrap_or_default(),
-        };
-        let changes =
-            changes::between(&settings::parse(tournament.settings.clone().unwrap_or_default()).map_err(Refused)?, plan);
-        if !changes.is_empty() {
-            bail!(
-                "the file has changed since {:?} was created:\n  {}\nUndo that to resume it, or change its name to play a new tournament.",
-                plan.name,
-                changes.join("\n  ")
-            );
+        Ok(call!(connection.tournaments().get_tournament(request)).await?.tournament.unwrap_or_default())
+    }
+
+    /// The tournament, if it has been created.
+    pub(super) async fn find(&self) -> Result<Option<pb::Tournament>> {
+        match self.get().await {
+            Err(refused) if refused.reason() == "TOURNAMENT_NOT_FOUND" => Ok(None),
+            found => Ok(Some(found?)),
         }
-        Ok(Some(tournament))
     }
 
     /// An embedded server carries on with every tournament in its database, so another one that is unfinished would
     /// be played without its bots. And a database that was moved without its key must not quietly start this one again.
-    pub(super) async fn check_database(&self, plan: &Plan) -> Result<()> {
+    pub(super) async fn check_database(&self, own_name: &str) -> Result<()> {
         let connection = &self.server.connection;
         let request = pb::ListTournamentsRequest { page_size: u32::MAX, ..Default::default() };
         let latest = call!(connection.tournaments().list_tournaments(request)).await?.tournaments;
@@ -69,7 +69,7 @@ impl<'a> Organiser<'a> {
             let progress = progress.unwrap_or_default();
             let is_unfinished = progress.status() == pb::TournamentStatus::Running
                 || progress.status() == pb::TournamentStatus::Paused && progress.games_running() > 0;
-            if is_new && name == plan.name {
+            if is_new && name == own_name {
                 bail!(
                     "the database has a tournament {name:?} that was created with another key: put back the -key file \
                      that was beside it, or use another --db"
@@ -84,23 +84,6 @@ impl<'a> Organiser<'a> {
         Ok(())
     }
 
-    /// The bot's token, or `None` if somebody else has registered the name.
-    pub(super) async fn register(&self, name: &str) -> Result<Option<String>> {
-        let (connection, request_id) = (&self.server.connection, self.server.key.request_id("bot", name).to_string());
-        let request = pb::RegisterBotRequest { name: name.into(), request_id };
-        match call!(connection.tournaments().register_bot(request)).await {
-            Err(refused) if refused.reason() == "BOT_NAME_TAKEN" => {
-                // A name that only looks like a registered one is nobody's to play, and the server says why.
-                let request = pb::GetBotRequest { name: name.into() };
-                match call!(connection.tournaments().get_bot(request)).await {
-                    Err(missing) if missing.reason() == "BOT_NOT_FOUND" => Err(refused.into()),
-                    found => found.map(|_| None).map_err(Into::into),
-                }
-            }
-            registered => Ok(Some(registered?.token)),
-        }
-    }
-
     pub async fn create(&self, plan: &Plan) -> Result<pb::Tournament> {
         let (connection, request_id) = (&self.server.connection, self.request_id.to_string());
         let request = pb::CreateTournamentRequest { settings: Some(settings::render(plan)), request_id };
@@ -108,7 +91,7 @@ impl<'a> Organiser<'a> {
     }
 
     /// Starts or resumes it, if it waits for either.
-    pub async fn start_or_resume(&self, tournament: &pb::Tournament) -> Result<()> {
+    pub async fn start_or_resume(&self, tournament: &pb::Tournament) -> Result<(), Refused> {
         let (connection, tournament_id, token) = (&self.server.connection, self.id.clone(), self.token.clone());
         match tournament.progress.unwrap_or_default().status() {
             pb::TournamentStatus::Created => {
@@ -173,19 +156,11 @@ impl<'a> Organiser<'a> {
         pages.try_flatten()
     }
 
-    pub(super) async fn cancel(&self) -> Result<()> {
-        let connection = &self.server.connection;
-        let request = pb::CancelTournamentRequest {
-            tournament_id: self.id.clone(),
-            token: self.token.clone(),
-            ..Default::default()
-        };
-        call!(connection.tournaments().cancel_tournament(request)).await.map(drop).map_err(|refused| {
-            match &*refused.reason() {
-                "TOURNAMENT_NOT_FOUND" => anyhow!("no tournament of this name has been run there with your key"),
-                _ => refused.into(),
-            }
-        })
+    /// All that have begun, or those of one bot.
+    pub(super) async fn games(&self, bot: &str) -> Result<Vec<pb::TournamentGame>, Refused> {
+        let (connection, tournament_id) = (&self.server.connection, self.id.clone());
+        let request = pb::ListTournamentGamesRequest { tournament_id, bot: bot.into(), ..Default::default() };
+        all!(connection.tournaments().list_tournament_games(request).games).await
     }
 
     /// Shows its progress from `tournament` on, until it is over or `is_enough`.
@@ -215,9 +190,14 @@ impl<'a> Organiser<'a> {
                 Ok(None) => break,
                 Ok(Some(pb::StreamTournamentResponse { item: Some(Item::Event(event)) })) => {
                     (request.after_sequence, progress) = (event.sequence, event.progress.unwrap_or_default());
-                    if let Some(Kind::GameFinished(game)) = &event.kind {
-                        display.note_forfeits(game);
-                        on_finished(game);
+                    match &event.kind {
+                        Some(Kind::GameFinished(game)) => {
+                            display.note_result(game);
+                            on_finished(game);
+                        }
+                        Some(Kind::GameAborted(game)) => display.note_aborted(game),
+                        Some(Kind::Corrected(correction)) => display.note(&describe(correction)),
+                        _ => {}
                     }
                     display.update(&progress);
                 }

@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 
 use crate::api::enum_names::reason_name;
 use crate::api::pb;
-use crate::system::say;
+use crate::system::{printable, say};
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 /// For a file or a pipe, which gets a new line each time.
 const LINE_INTERVAL: Duration = Duration::from_secs(5);
+const NARROW_TERMINAL: usize = 80;
 /// For each bot. The table counts them all.
 const FORFEITS_SHOWN: u32 = 3;
+const ABORTS_SHOWN: u32 = 10;
 
 pub(super) struct Display {
     is_terminal: bool,
@@ -21,13 +23,23 @@ pub(super) struct Display {
     /// When the last line was shown, and whether the tournament was still being played then.
     shown: Option<(Instant, bool)>,
     forfeits: HashMap<String, u32>,
+    aborted: u32,
+    /// The game that was counted last.
+    latest: Option<String>,
 }
 
 impl Display {
     pub fn new(progress: &pb::TournamentProgress) -> Self {
         let (is_terminal, finished_before) = (stderr().is_terminal(), progress.games_finished());
-        let mut display =
-            Self { is_terminal, began: Instant::now(), finished_before, shown: None, forfeits: HashMap::new() };
+        let mut display = Self {
+            is_terminal,
+            began: Instant::now(),
+            finished_before,
+            shown: None,
+            forfeits: HashMap::new(),
+            aborted: 0,
+            latest: None,
+        };
         display.update(progress);
         display
     }
@@ -40,19 +52,33 @@ impl Display {
             return;
         }
         self.shown = Some((Instant::now(), is_playing));
-        let line = line(progress, progress.games_finished() - self.finished_before, self.began.elapsed());
+        // A correction takes games away.
+        self.finished_before = self.finished_before.min(progress.games_finished());
+        let mut line = line(progress, progress.games_finished() - self.finished_before, self.began.elapsed());
+        // A line that wraps could not be drawn over.
+        let fits = |latest: &&String| !self.is_terminal || line.len() + latest.len() < NARROW_TERMINAL;
+        line += self.latest.as_ref().filter(fits).map_or("", String::as_str);
         self.clear();
         let _ = write!(stderr(), "{line}{}", if self.is_terminal { "" } else { "\n" });
     }
 
-    pub fn note_forfeits(&mut self, game: &pb::TournamentGame) {
+    pub fn note_aborted(&mut self, game: &pb::TournamentGame) {
+        self.aborted += 1;
+        if self.aborted <= ABORTS_SHOWN {
+            let last = if self.aborted == ABORTS_SHOWN { " (further ones are not shown)" } else { "" };
+            self.note(&format!("{} is aborted: {}{last}", title(game), game.bots.join(", ")));
+        }
+    }
+
+    pub fn note_result(&mut self, game: &pb::TournamentGame) {
         use pb::OutReason::{Absent, Crashed, IllegalMove, Timeout};
+        self.latest = Some(format!("; last: {}", title(game)));
         for (bot, reason) in game.bots.iter().zip(game.out_reasons()) {
             if matches!(reason, Timeout | Absent | Crashed | IllegalMove) {
                 let count = *self.forfeits.entry(bot.clone()).and_modify(|count| *count += 1).or_insert(1);
                 if count <= FORFEITS_SHOWN {
                     let last = if count == FORFEITS_SHOWN { " (further ones are not shown)" } else { "" };
-                    self.note(&format!("{bot} forfeits game {}: {}{last}", game.number, reason_name(reason)));
+                    self.note(&format!("{bot} forfeits {}: {}{last}", title(game), reason_name(reason)));
                 }
             }
         }
@@ -60,7 +86,7 @@ impl Display {
 
     pub fn note(&mut self, text: &str) {
         self.clear();
-        say!("{text}");
+        say!("{}", printable(text));
         self.shown = self.shown.filter(|_| !self.is_terminal);
     }
 
@@ -75,6 +101,10 @@ impl Drop for Display {
     fn drop(&mut self) {
         self.clear();
     }
+}
+
+fn title(game: &pb::TournamentGame) -> String {
+    printable(&format!("game {} ({})", game.number, game.game_id))
 }
 
 /// `played` games have taken `elapsed`.

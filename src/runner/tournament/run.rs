@@ -1,21 +1,21 @@
 //! `tournament run`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use tokio::task::JoinSet;
 
-use super::lineup::Lineup;
 use super::local_bots::LocalBots;
+use super::preparation::{Prepared, line_up};
 use super::report::{self, Outputs};
-use super::{Organiser, ServerChoice, TournamentFile, original};
-use crate::api::call;
-use crate::api::pb;
+use super::stored::{has_ended, has_left, is_over, name_of};
+use super::{Organiser, ServerChoice, TournamentFile};
+use crate::api::{Refused, call, pb};
 use crate::runner::bot::{Session, Shortage};
 use crate::server::{ANY_PORT, ListenOptions};
-use crate::system::{exit_signal, repeated_signal, say};
+use crate::system::{exit_signal, printable, repeated_signal, say};
 use crate::tournament::Plan;
 
 const CONNECTED_POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -27,8 +27,23 @@ pub(crate) struct Options {
     pub access: ListenOptions,
     pub wait: Duration,
     pub logs: Option<PathBuf>,
+    /// For the bots that this run replaces.
+    pub reason: String,
     pub outputs: Outputs,
 }
+
+impl Options {
+    fn logs(&self) -> PathBuf {
+        self.logs.clone().unwrap_or_else(|| self.file.with_extension("logs"))
+    }
+
+    async fn report(&self, organiser: &Organiser<'_>, time_for_records: Duration) -> Result<()> {
+        report::write(organiser, &self.outputs, Some(&self.logs()), time_for_records).await
+    }
+}
+
+/// Each ends only if the server refuses its bot for good, and then says which entrant that is.
+type Sessions = JoinSet<(usize, Result<()>)>;
 
 /// Why a run stops before its tournament is over.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +52,8 @@ enum Stop {
     Signal,
     #[error(transparent)]
     Shortage(Shortage),
+    #[error("the token of {0} has been reset")]
+    TokenReset(String),
 }
 
 pub(crate) async fn run(options: Options) -> Result<()> {
@@ -46,6 +63,7 @@ pub(crate) async fn run(options: Options) -> Result<()> {
             anyhow!("{stop}; --db memory keeps nothing, so the same command starts again")
         }
         Some(Stop::Signal) => anyhow!("interrupted; the same command carries on from here"),
+        Some(stop @ Stop::TokenReset(_)) => anyhow!("{stop}; the same command carries on, or says how to take it back"),
         Some(Stop::Shortage(shortage)) => anyhow!("{shortage}. The same command then carries on from here"),
     })
 }
@@ -53,67 +71,34 @@ pub(crate) async fn run(options: Options) -> Result<()> {
 async fn run_until_stopped(options: &Options) -> Result<()> {
     let mut interrupt = pin!(exit_signal()?);
     let file = TournamentFile::read(&options.file)?;
-    let db = options.server.db(&options.file);
-    options.outputs.check(&[&options.file, &db, &super::server::key_path(&db)])?;
-    let logs = options.logs.clone().unwrap_or_else(|| options.file.with_extension("logs"));
-    let lineup = unless(interrupt.as_mut(), line_up(&file, options, &logs)).await?;
-    let (plan, programs) = (lineup.plan(&file)?, lineup.into_programs());
-    let has_remote_bots =
-        plan.entrants.iter().zip(&programs).any(|(bot, program)| bot.level.is_none() && program.is_none());
+    options.outputs.check(&options.file, &options.server.db(&options.file))?;
+    let lineup = unless(interrupt.as_mut(), line_up(&file, options, &options.logs())).await?;
+    let prepared = if options.server.exists(&options.file)? {
+        let prepare = options.server.without_playing(&options.file, async |server| {
+            let organiser = Organiser::new(server, &file.settings.name);
+            let prepared = unless(interrupt.as_mut(), Prepared::on(&organiser, &file, lineup, options)).await?;
+            if prepared.is_none() {
+                say!("{} is over; change its name to play it again", file.settings.name);
+                unless(interrupt.as_mut(), options.report(&organiser, Duration::MAX)).await?;
+            }
+            Ok(prepared)
+        });
+        prepare.await?
+    } else {
+        Some(Prepared::new(lineup.plan(&file)?, lineup))
+    };
+    let Some(Prepared { plan, names_in_file, programs, has_remote_bots }) = prepared else { return Ok(()) };
     let listen = options.listen.as_deref().unwrap_or(if has_remote_bots { "127.0.0.1:50051" } else { ANY_PORT });
-    // Somebody else's server plays out the last games of a cancelled tournament, with its bots or without.
-    let plays_out = options.server.server.is_some() && programs.iter().flatten().all(Result::is_ok);
-    let needs_no_bots = |found: &pb::Tournament| is_over(found) || is_cancelled(found) && !plays_out;
-    let start_bots = LocalBots::start(&plan, programs, &logs, file.idle_processes);
-    let open_server = options.server.open(&options.file, listen, &options.access);
 
     // An embedded server sets the clocks of unfinished games going again, so their bots have to be ready before it.
-    let may_be_over = options.server.may_have_results(&options.file, &plan.name).await?;
-    let (mut start_bots, mut bots) = (pin!(start_bots), None);
-    if !may_be_over {
-        bots = Some(unless(interrupt.as_mut(), &mut start_bots).await?);
-    }
-    let server = open_server.await?;
-    let result = async {
-        let organiser = Organiser::new(&server, &plan.name);
-        if may_be_over && unless(interrupt.as_mut(), find(&organiser, &plan)).await?.as_ref().is_some_and(needs_no_bots)
-        {
-            say!("{} is over; change its name to play it again", plan.name);
-            return unless(interrupt, report::write(&organiser, &plan, &options.outputs, Duration::MAX)).await;
-        }
-        let bots = match &mut bots {
-            Some(bots) => bots,
-            none => none.insert(unless(interrupt.as_mut(), start_bots).await?),
-        };
-        play_and_report(&organiser, &plan, bots, options, interrupt).await
-    };
-    let result = result.await;
+    let bots =
+        unless(interrupt.as_mut(), LocalBots::start(&plan, programs, &options.logs(), file.idle_processes)).await?;
+    let server = options.server.open(&options.file, listen, &options.access).await?;
+    let organiser = Organiser::new(&server, &plan.name);
+    let result = play_and_report(&organiser, &plan, &names_in_file, &bots, options, interrupt).await;
     server.close().await?;
-    if let Some(bots) = bots {
-        bots.shut_down().await;
-    }
+    bots.shut_down().await;
     result
-}
-
-/// Settles who plays, and says who does not. A tournament that has begun keeps its entrants.
-async fn line_up(file: &TournamentFile, options: &Options, logs: &Path) -> Result<Lineup> {
-    let original = if file.needs_original_entrants() {
-        original::entrants(&options.server, &options.file, &file.settings.name).await?
-    } else {
-        None
-    };
-    let Outputs { csv, html, records, .. } = &options.outputs;
-    let ListenOptions { keys, tls_key, .. } = &options.access;
-    let given = [csv, html, records, keys, tls_key].into_iter().flatten().cloned();
-    let secrets = given.chain([options.server.db(&options.file), logs.into()]).collect();
-    let lineup = Lineup::choose(file, original.as_deref(), secrets).await?;
-    for (name, reason) in lineup.verdicts.iter().filter_map(|verdict| Some((&verdict.name, verdict.reason.as_ref()?))) {
-        match original {
-            None => say!("warning: {name} is left out: {reason}"),
-            Some(_) => say!("warning: {name} plays on as it last passed, because its submission now fails: {reason}"),
-        }
-    }
-    Ok(lineup)
 }
 
 async fn unless<T>(interrupt: impl Future<Output = ()>, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -123,40 +108,28 @@ async fn unless<T>(interrupt: impl Future<Output = ()>, work: impl Future<Output
     }
 }
 
-async fn find(organiser: &Organiser<'_>, plan: &Plan) -> Result<Option<pb::Tournament>> {
-    if organiser.server.is_embedded() {
-        organiser.check_database(plan).await?;
-    }
-    organiser.find(plan).await
-}
-
-fn is_over(tournament: &pb::Tournament) -> bool {
-    let progress = tournament.progress.unwrap_or_default();
-    let has_ended = matches!(progress.status(), pb::TournamentStatus::Finished | pb::TournamentStatus::Cancelled);
-    has_ended && progress.games_running() == 0
-}
-
-fn is_cancelled(tournament: &pb::Tournament) -> bool {
-    tournament.progress.unwrap_or_default().status() == pb::TournamentStatus::Cancelled
-}
-
 async fn play_and_report(
     organiser: &Organiser<'_>,
     plan: &Plan,
+    names_in_file: &[String],
     bots: &LocalBots,
     options: &Options,
     interrupt: impl Future<Output = ()>,
 ) -> Result<()> {
     let mut sessions = JoinSet::new();
     let to_the_end = async {
-        play(organiser, plan, bots, &mut sessions, options.wait).await?;
-        report::write(organiser, plan, &options.outputs, Duration::MAX).await
+        let (tournament, is_resumed) = begin(organiser, plan, names_in_file, bots, &mut sessions, options).await?;
+        play(organiser, tournament, is_resumed, bots, &mut sessions, options).await?;
+        options.report(organiser, Duration::MAX).await
     };
     let stop = tokio::select! {
-        result = to_the_end => {
-            sessions.shutdown().await;
-            return result;
-        }
+        result = to_the_end => match result.map_err(anyhow::Error::downcast) {
+            Err(Ok(stop)) => stop,
+            result => {
+                sessions.shutdown().await;
+                return result.map_err(|failure| failure.map_or_else(|error| error, Into::into));
+            }
+        },
         () = interrupt => Stop::Signal,
         shortage = bots.host.shortage() => Stop::Shortage(shortage),
     };
@@ -167,7 +140,7 @@ async fn play_and_report(
     }
     // The bots play on while reports are written. One that has no process cannot, so its clock has to stop soon.
     let time = if is_embedded && matches!(stop, Stop::Shortage(_)) { time_to_spare(plan) } else { Duration::MAX };
-    if let Err(error) = unless(repeated_signal(), report_so_far(organiser, plan, &options.outputs, time)).await {
+    if let Err(error) = unless(repeated_signal(), report_so_far(organiser, options, time)).await {
         say!("warning: the reports are incomplete: {error:#}");
     }
     sessions.shutdown().await;
@@ -182,46 +155,53 @@ fn time_to_spare(plan: &Plan) -> Duration {
     Duration::from_millis((u64::from(ms) + u64::from(clock.lag_ms)) / 2)
 }
 
-async fn report_so_far(organiser: &Organiser<'_>, plan: &Plan, outputs: &Outputs, time: Duration) -> Result<()> {
+async fn report_so_far(organiser: &Organiser<'_>, options: &Options, time: Duration) -> Result<()> {
     let report = async {
         if organiser.server.is_embedded() {
             organiser.pause().await;
         }
-        if organiser.is_there().await { report::write(organiser, plan, outputs, time / 2).await } else { Ok(()) }
+        if organiser.is_there().await { options.report(organiser, time / 2).await } else { Ok(()) }
     };
     tokio::time::timeout(time, report).await.ok().context(report::NO_TIME)?
 }
 
-async fn play(
+/// Connects the bots that still play, and creates the tournament if it is new. Also says whether it was not.
+async fn begin(
     organiser: &Organiser<'_>,
     plan: &Plan,
+    names_in_file: &[String],
     bots: &LocalBots,
-    sessions: &mut JoinSet<Result<()>>,
-    wait: Duration,
-) -> Result<()> {
-    let found = find(organiser, plan).await?;
-    if found.as_ref().is_some_and(is_over) {
-        return Ok(());
-    }
+    sessions: &mut Sessions,
+    options: &Options,
+) -> Result<(pb::Tournament, bool)> {
+    let found = organiser.find().await?;
     let is_resumed = found.is_some();
     if is_resumed {
         say!("resuming {}", plan.name);
     }
     let mut remote = Vec::new();
-    for bot in plan.entrants.iter().filter(|bot| bot.level.is_none()) {
-        match (bots.pool(&bot.name), organiser.register(&bot.name).await?) {
+    for (at, bot) in plan.entrants.iter().enumerate() {
+        if bot.level.is_some() || found.as_ref().is_some_and(|tournament| has_left(tournament, at)) {
+            continue;
+        }
+        let (name, address) = (printable(&bot.name), &organiser.server.address);
+        match (bots.pool(&bot.name), organiser.server.register(&names_in_file[at]).await?.token) {
             (Some(pool), Some(token)) => {
                 let session = Session::open(organiser.server.connection.clone(), token, pool.clone()).await?;
-                sessions.spawn(session.play(Some(organiser.id.clone())));
+                let playing = session.play(Some(organiser.id.clone()));
+                sessions.spawn(async move { (at, playing.await) });
             }
-            (Some(_), None) => bail!("the name {:?} is taken on this server: choose another for your bot", bot.name),
+            (Some(_), None) => return Err(Stop::TokenReset(name).into()),
             (None, token) => {
-                let (name, address) = (&bot.name, &organiser.server.address);
+                let reset = options.server.command("reset-token", &options.file, Some(&names_in_file[at]));
                 match token {
                     Some(token) => say!("{name} dials in at {address}; its token is {token}"),
-                    None => say!("warning: {name} is registered already: whoever did that plays it, at {address}"),
+                    None => say!(
+                        "warning: {name} is registered already: whoever did that plays it, at {address}. If its token \
+                         is lost, {reset} makes another"
+                    ),
                 }
-                remote.push(bot.name.clone());
+                remote.push(at);
             }
         }
     }
@@ -229,47 +209,94 @@ async fn play(
         Some(tournament) => tournament,
         None => organiser.create(plan).await?,
     };
-    if !absent(organiser, remote.clone()).await?.is_empty() {
+    if !absent(organiser, &tournament, remote.clone()).await?.is_empty() {
         // Or a tournament that is being resumed would go through their games without them.
-        tournament = organiser.pause().await.unwrap_or(tournament);
-        wait_for(organiser, remote, wait).await?;
+        organiser.pause().await;
+        tournament = wait_for(organiser, remote, options.wait).await?;
     }
+    Ok((tournament, is_resumed))
+}
+
+async fn play(
+    organiser: &Organiser<'_>,
+    mut tournament: pb::Tournament,
+    is_resumed: bool,
+    bots: &LocalBots,
+    sessions: &mut Sessions,
+    options: &Options,
+) -> Result<()> {
     organiser.start_or_resume(&tournament).await?;
     if let Some(page) = &organiser.server.page {
         say!("watch it at {page}#/tournaments/{}", organiser.id);
     }
-    let follow = organiser.follow_games(&tournament, |_| false, |game| bots.note_forfeits(game));
+    let follow = async {
+        loop {
+            organiser.follow_games(&tournament, is_over, |game| bots.note_forfeits(game)).await?;
+            // A correction may have opened it again since.
+            tournament = organiser.get().await?;
+            if is_over(&tournament.progress.unwrap_or_default()) {
+                return Ok(());
+            }
+            organiser.start_or_resume(&tournament).await?;
+        }
+    };
     let has_been_away = is_resumed && !organiser.server.is_embedded() && !sessions.is_empty();
     let catch_up = async { if has_been_away { bots.note_absences(organiser).await } else { Ok(()) } };
     tokio::select! {
         followed = async { tokio::try_join!(follow, catch_up) } => followed.map(drop),
         failed = bots.attend(organiser) => failed,
         refused = organiser.pause_for(&bots.holds) => refused,
-        Some(failed) = sessions.join_next() => failed?,
+        failed = watch_sessions(organiser, sessions, options) => failed,
     }
 }
 
-async fn absent(organiser: &Organiser<'_>, names: Vec<String>) -> Result<Vec<String>> {
+/// Returns only if the run has to stop. One bot's ban is no reason for that.
+async fn watch_sessions(organiser: &Organiser<'_>, sessions: &mut Sessions, options: &Options) -> Result<()> {
+    while let Some(ended) = sessions.join_next().await {
+        let (at, result) = ended?;
+        let tournament = organiser.get().await?;
+        let name = name_of(&tournament, at);
+        match result.as_ref().err().and_then(|error| error.downcast_ref()).map(Refused::reason).as_deref() {
+            Some("BOT_BANNED" | "TOKEN_INVALID") if has_left(&tournament, at) => {}
+            Some("BOT_BANNED") => {
+                let withdraw = options.server.command("withdraw", &options.file, Some(name));
+                say!("\nwarning: {} is banned, and loses its games by absence until {withdraw}", printable(name));
+            }
+            Some("TOKEN_INVALID") => return Err(Stop::TokenReset(printable(name)).into()),
+            _ => return result,
+        }
+    }
+    std::future::pending().await
+}
+
+/// Those of these entrants that still play, and are not connected.
+async fn absent(organiser: &Organiser<'_>, tournament: &pb::Tournament, entrants: Vec<usize>) -> Result<Vec<usize>> {
     let (connection, mut absent) = (&organiser.server.connection, Vec::new());
-    for request in names.into_iter().map(|name| pb::GetBotRequest { name }) {
-        if !call!(connection.tournaments().get_bot(request)).await?.bot.is_some_and(|bot| bot.connected) {
-            absent.push(request.name);
+    for at in entrants.into_iter().filter(|&at| !has_left(tournament, at)) {
+        let request = pb::GetBotRequest { name: name_of(tournament, at).into() };
+        match call!(connection.tournaments().get_bot(request)).await {
+            // It has just been renamed.
+            Err(refused) if refused.reason() == "BOT_NOT_FOUND" => absent.push(at),
+            found => absent.extend(found?.bot.is_none_or(|bot| !bot.connected).then_some(at)),
         }
     }
     Ok(absent)
 }
 
-async fn wait_for(organiser: &Organiser<'_>, mut missing: Vec<String>, wait: Duration) -> Result<()> {
+/// Returns the tournament as it then stands, since it may be corrected meanwhile.
+async fn wait_for(organiser: &Organiser<'_>, mut missing: Vec<usize>, wait: Duration) -> Result<pb::Tournament> {
     let (began, mut announced) = (Instant::now(), 0);
     loop {
-        missing = absent(organiser, missing).await?;
-        if missing.is_empty() {
-            return Ok(());
+        let tournament = organiser.get().await?;
+        missing = absent(organiser, &tournament, missing).await?;
+        let names = printable(&missing.iter().map(|&at| name_of(&tournament, at)).collect::<Vec<_>>().join(", "));
+        if missing.is_empty() || has_ended(&tournament.progress.unwrap_or_default()) {
+            return Ok(tournament);
         } else if began.elapsed() >= wait {
-            say!("going ahead without {}", missing.join(", "));
-            return Ok(());
+            say!("going ahead without {names}");
+            return Ok(tournament);
         } else if std::mem::replace(&mut announced, missing.len()) != missing.len() {
-            say!("waiting for {} to connect", missing.join(", "));
+            say!("waiting for {names} to connect");
         }
         tokio::time::sleep(CONNECTED_POLL_INTERVAL).await;
     }

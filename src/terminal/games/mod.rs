@@ -21,7 +21,13 @@ use crate::terminal::saved_seats::{SavedSeats, SeatFile, by_player};
 pub(crate) use number::game_id;
 
 /// To standard output, unless `out` names a file.
-pub(crate) async fn export(game: &Reference, tournament: Option<&str>, out: Option<PathBuf>, force: bool, remote: &Remote) -> Result<()> {
+pub(crate) async fn export(
+    game: &Reference,
+    tournament: Option<&str>,
+    out: Option<PathBuf>,
+    force: bool,
+    remote: &Remote,
+) -> Result<()> {
     let file = out.filter(|path| path.as_os_str() != "-").map(|path| RecordFile::checked(&path, force)).transpose()?;
     let (connection, _) = remote.connect(Route::of(game)).await?;
     let record = record_file::export(&connection, &game_id(&connection, &game.name, tournament).await?).await?;

@@ -47,7 +47,11 @@ impl FromStr for Seat {
             ("bot", _) if !rest.is_empty() => (Occupant::Bot, rest),
             ("engine", ("", name)) => (Occupant::Engine(None), name),
             ("engine", (number, name)) => (Occupant::Engine(Some(level(number)?)), name),
-            _ => return Err("a seat is human[:NAME], engine[:LEVEL[:NAME]], open[:NAME] or bot:NAME; give --seat once for each"),
+            _ => {
+                return Err(
+                    "a seat is human[:NAME], engine[:LEVEL[:NAME]], open[:NAME] or bot:NAME; give --seat once for each",
+                );
+            }
         };
         Ok(Self { occupant, name: name.into() })
     }

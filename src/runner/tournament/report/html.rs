@@ -1,28 +1,42 @@
 //! The report as one page, with no script and nothing to fetch.
 
-use super::table::{NAME_COLUMN, Table, headline, sprt_line, whole};
+use super::games;
+use super::results::Results;
+use super::rounds::{self, Match, Stage};
+use super::standings::{self, LABEL_COLUMNS};
 use crate::api::pb;
-use crate::game::clock_text::spell_clock;
-use crate::tournament::Plan;
+use crate::runner::ladder::whole;
+use crate::runner::table::{Table, or_blank};
+use crate::runner::time;
+use crate::system::printable;
 
 const STYLE: &str = include_str!("page.css");
+/// Of pairings, and of games. A browser struggles with more.
+const MAX_ROWS: usize = 5000;
 
 fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
 }
 
-pub(super) fn page(plan: &Plan, results: &pb::GetStandingsResponse) -> String {
-    let (name, rows, board) = (escape(&plan.name), &results.standings, plan.start.board());
-    let summary =
-        format!("{} on {}x{}, at {}.", headline(results), board.rows(), board.cols(), spell_clock(plan.clock));
-    let sprt = sprt_line(plan, results).map(|line| format!("<p>{}</p>", escape(&line))).unwrap_or_default();
-    let standings = table(&Table::standings(plan, results), |_, _| None);
-    let cross = table(&Table::cross(rows), |row, column| {
-        let (row, opponent) = (&rows[row], column.checked_sub(NAME_COLUMN + 1)?);
+pub(super) fn page(results: &Results) -> String {
+    let (name, rows) = (escape(&results.plan.name), &results.standings);
+    let summary = format!("{}: {}.", results.headline(), results.description());
+    let sprt = standings::sprt_line(results).map(|line| format!("<p>{}</p>", escape(&line))).unwrap_or_default();
+    let standings = table(&standings::table(results, rows), |_, _| None);
+    let cross = table(&standings::cross(rows), |row, column| {
+        let (row, opponent) = (&rows[row], column.checked_sub(LABEL_COLUMNS)?);
         let games = row.games_against[opponent];
         (games > 0).then(|| row.points_against[opponent] / f64::from(games))
     });
-    let plot = plot(rows);
+    let (plot, bracket) = (plot(rows), or_blank(rounds::bracket(results).as_deref().map(bracket)));
+    let (corrections, rounds) = (corrections(&results.corrections), rounds(results));
+    let games = games::list(&results.games[..results.games.len().min(MAX_ROWS)]);
+    let games = table(&games::table(&games), |_, _| None) + &left_out(results.games.len());
     format!(
         r#"<!doctype html>
 <html lang="en">
@@ -35,41 +49,83 @@ pub(super) fn page(plan: &Plan, results: &pb::GetStandingsResponse) -> String {
 <h1>{name}</h1>
 <p>{summary}</p>{sprt}
 <h2>Standings</h2>
-{standings}
+{standings}{corrections}{bracket}
 <h2>Ratings</h2>
 <p>Elo above the average bot, with 95% intervals.</p>
 {plot}
 <h2>Cross-table</h2>
 <p>What the bot of each row scored against the bot of each column.</p>
 {cross}
+<h2>Rounds</h2>
+{rounds}
+<h2>Games</h2>
+{games}
 </html>
 "#
     )
 }
 
 /// `share` tints a cell by how much of the points it stands for.
-fn table(Table(rows): &Table, share: impl Fn(usize, usize) -> Option<f64>) -> String {
-    let heading: String = rows[0].iter().map(|cell| format!("<th>{}</th>", escape(cell))).collect();
-    let cell = |row, column, text: &str| {
-        let tint = share(row, column).map(|share| {
+fn table<T>(table: &Table<T>, share: impl Fn(usize, usize) -> Option<f64>) -> String {
+    let cell = |row: usize, at: usize| {
+        let tint = row.checked_sub(1).and_then(|row| share(row, at)).map(|share| {
             format!(
                 r#" style="background: hsl({} 80% 50% / {:.2})""#,
                 if share < 0.5 { 25 } else { 210 },
                 (share - 0.5).abs()
             )
         });
-        format!("<td{}>{}</td>", tint.unwrap_or_default(), escape(text))
+        let (column, tag) = (&table.columns[at], if row == 0 { "th" } else { "td" });
+        let class = if column.is_text { r#" class="text""# } else { "" };
+        format!("<{tag}{class}{}>{}</{tag}>", tint.unwrap_or_default(), escape(&column.cells[row]))
     };
-    let line = |(row, cells): (usize, &Vec<String>)| {
-        format!(
-            "<tr>{}</tr>\n",
-            cells.iter().enumerate().map(|(column, text)| cell(row, column, text)).collect::<String>()
-        )
+    let line = |row| format!("<tr>{}</tr>\n", (0..table.columns.len()).map(|at| cell(row, at)).collect::<String>());
+    format!("<div><table>\n{}</table></div>", (0..table.height()).map(line).collect::<String>())
+}
+
+fn left_out(rows: usize) -> String {
+    or_blank((rows > MAX_ROWS).then(|| format!("\n<p>These are the first {MAX_ROWS} of {rows}.</p>")))
+}
+
+fn corrections(corrections: &[pb::Correction]) -> String {
+    let item = |it: &pb::Correction| {
+        format!("<li>{} ({})</li>\n", escape(&games::describe(it)), or_blank(time::spell(it.time)))
     };
-    format!(
-        "<div><table>\n<tr>{heading}</tr>\n{}</table></div>",
-        rows[1..].iter().enumerate().map(line).collect::<String>()
-    )
+    let items: String = corrections.iter().map(item).collect();
+    or_blank((!items.is_empty()).then(|| format!("\n<h2>Corrections</h2>\n<ul>\n{items}</ul>")))
+}
+
+fn rounds(results: &Results) -> String {
+    let mut rows = Vec::new();
+    for round in &results.rounds {
+        for it in &round.pairings {
+            let note = if it.tie_break { "tie-break" } else { "" };
+            rows.push((round.number, rounds::score(&it.bots, &it.points), it.games_finished(), note));
+        }
+        rows.extend(round.byes.iter().map(|bot| (round.number, bot.clone(), 0, "bye")));
+    }
+    let shown = Table::of(&rows[..rows.len().min(MAX_ROWS)])
+        .number("round", |(round, ..)| round)
+        .text("points", |(_, score, ..)| score)
+        .number("games", |(.., games, _)| games)
+        .note("note", |(.., note)| note);
+    table(&shown, |_, _| None) + &left_out(rows.len())
+}
+
+/// A column for each round, in which a match stands between the two that lead to it.
+fn bracket(stages: &[Stage]) -> String {
+    let item = |Match { bots, points, winner }: &Match| {
+        let line = |(at, bot): (usize, &String)| {
+            let tag = if Some(bot) == winner.as_ref() { "b" } else { "span" };
+            let points = points.get(at).map_or("bye".into(), f64::to_string);
+            format!("<{tag}><bdi>{}</bdi> <i>{points}</i></{tag}>", escape(bot))
+        };
+        format!("<li>{}</li>\n", bots.iter().enumerate().map(line).collect::<String>())
+    };
+    let column = |Stage { name, matches, .. }: &Stage| {
+        format!("<section><h3>{name}</h3><ol>\n{}</ol></section>\n", matches.iter().map(item).collect::<String>())
+    };
+    format!("\n<h2>Bracket</h2>\n<div class=\"bracket\">\n{}</div>", stages.iter().map(column).collect::<String>())
 }
 
 /// A dot and a bar for each bot that has played.

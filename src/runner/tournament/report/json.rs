@@ -1,24 +1,73 @@
 //! What `--json` prints. Its keys are promised.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::games::{self, Game};
+use super::results::Results;
+use super::rounds::{Round, bracket};
 use crate::api::enum_names::word;
 use crate::api::pb;
-use crate::tournament::Plan;
+use crate::game::clock_text::spell_clock;
+use crate::runner::ladder::given;
+use crate::runner::time;
 
-pub(super) fn object(id: &str, plan: &Plan, results: &pb::GetStandingsResponse) -> Value {
-    let progress = results.progress.unwrap_or_default();
-    json!({
-        "id": id,
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    summary: Value,
+    /// As values, half a million games would take a gigabyte.
+    game_list: Vec<Game<'a>>,
+}
+
+pub(super) fn report(results: &Results) -> serde_json::Result<String> {
+    let (plan, board) = (&results.plan, results.plan.start.board());
+    let holes: Vec<_> = board.holes().iter().map(|hole| [hole.row, hole.col]).collect();
+    let summary = json!({
+        "id": results.id,
         "name": plan.name,
-        "status": word(progress.status().as_str_name(), "TOURNAMENT_STATUS_"),
-        "games": progress.games_finished(),
-        "standings": results.standings.iter().map(row).collect::<Vec<_>>(),
+        "status": results.status(),
+        "format": results.format(),
+        "board": { "rows": board.rows(), "cols": board.cols(), "topology": results.topology(), "holes": holes },
+        "players": plan.players(),
+        "clock": spell_clock(plan.clock),
+        "games": results.progress.games_finished(),
+        "standings": results.standings.iter().map(|it| row(results, it)).collect::<Vec<_>>(),
         "sprt": results.sprt.as_ref().map(sprt),
+        "rounds": results.rounds.iter().map(round).collect::<Vec<_>>(),
+        "bracket": bracket(results),
+        "corrections": results.corrections.iter().map(correction).collect::<Vec<_>>(),
+    });
+    Ok(serde_json::to_string_pretty(&Report { summary, game_list: games::list(&results.games) })? + "\n")
+}
+
+fn round(round: &Round) -> Value {
+    let pairing = |pairing: &pb::Pairing| {
+        json!({
+            "number": pairing.number,
+            "bots": pairing.bots,
+            "points": pairing.points,
+            "games": pairing.games_finished(),
+            "tie_break": pairing.tie_break,
+        })
+    };
+    let pairings: Vec<_> = round.pairings.iter().map(pairing).collect();
+    json!({ "round": round.number, "pairings": pairings, "byes": round.byes })
+}
+
+fn correction(correction: &pb::Correction) -> Value {
+    json!({
+        "number": correction.number,
+        "kind": word(correction.kind().as_str_name(), "CORRECTION_KIND_"),
+        "bot": given(&correction.bot),
+        "version": given(&correction.version),
+        "games": correction.games,
+        "reason": given(&correction.reason),
+        "time": time::spell(correction.time),
     })
 }
 
-fn row(row: &pb::Standing) -> Value {
+fn row(results: &Results, row: &pb::Standing) -> Value {
     json!({
         "rank": row.rank,
         "name": row.name,
@@ -33,6 +82,9 @@ fn row(row: &pb::Standing) -> Value {
         "elo_margin": row.rating.map(|rating| rating.margin),
         "points_against": row.points_against,
         "games_against": row.games_against,
+        "withdrawn": row.withdrawn,
+        "disqualified": row.disqualified,
+        "version": given(results.version(&row.name)),
     })
 }
 
