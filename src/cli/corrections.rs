@@ -1,8 +1,9 @@
 //! The commands of `tournament` that change one from outside its run.
 
+use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::tournament::Subject;
+use super::tournament::{ServerChoice, Subject};
 use crate::game::check_reason;
 use crate::runner::time::moment;
 use crate::runner::tournament::{self, Correction, Named};
@@ -52,12 +53,13 @@ pub(super) enum Command {
     /// Play on after a pause, or after a correction has opened a tournament again. It starts no bot
     Resume(Subject),
     /// Give a bot of a file a new token, and print it if the bot is remote
-    #[command(mut_arg("file", |file| file.value_name("FILE").help("The tournament, in TOML")))]
     ResetToken {
-        #[command(flatten)]
-        subject: Subject,
-        /// Its name
+        /// The tournament, in TOML
+        file: PathBuf,
+        /// The bot's name
         bot: String,
+        #[command(flatten)]
+        server: ServerChoice,
     },
 }
 
@@ -130,7 +132,9 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
         }
         Command::Pause(subject) => return block_on(tournament::set_paused(&subject.into(), true)),
         Command::Resume(subject) => return block_on(tournament::set_paused(&subject.into(), false)),
-        Command::ResetToken { subject, bot } => return block_on(tournament::reset_token(&subject.into(), &bot)),
+        Command::ResetToken { file, bot, server } => {
+            return block_on(tournament::reset_token(&file, &bot, &server.into()));
+        }
     };
     block_on(tournament::correct(&subject.into(), correction, reason.unwrap_or_default()))
 }

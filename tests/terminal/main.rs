@@ -2,6 +2,7 @@
 
 #![cfg(all(unix, feature = "server"))]
 
+mod endings;
 mod games;
 mod harness;
 mod manual;

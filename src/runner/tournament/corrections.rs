@@ -1,6 +1,7 @@
 //! The commands that correct, pause or end a tournament.
 
 use std::io::{Write, stdout};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -8,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::report::games;
 use super::selection::{Selection, entrant};
 use super::stored::{self, Stored, has_ended};
-use super::{Organiser, Subject, TournamentFile};
+use super::{Organiser, ServerChoice, Subject, TournamentFile};
 use crate::api::{call, in_time, pb};
 use crate::system::{printable, say};
 
@@ -153,10 +154,10 @@ pub(crate) async fn set_paused(subject: &Subject, is_paused: bool) -> Result<()>
 }
 
 /// Gives a bot of the file a new token. Only a remote bot's is printed.
-pub(crate) async fn reset_token(subject: &Subject, bot: &str) -> Result<()> {
-    let (file, bot) = (TournamentFile::read(&subject.given)?, bot.trim());
-    let reset = subject.server.with_server(&subject.given, async |server| {
-        let organiser = Organiser::new(server, subject.name.as_ref().unwrap_or(&file.settings.name));
+pub(crate) async fn reset_token(path: &Path, bot: &str, choice: &ServerChoice) -> Result<()> {
+    let (file, bot) = (TournamentFile::read(path)?, bot.trim());
+    let reset = choice.with_server(path, async |server| {
+        let organiser = Organiser::new(server, &file.settings.name);
         let stored = Stored::read(&organiser, &file).await?;
         let names = stored.as_ref().and_then(|stored| stored.names_of(bot));
         let name = names.map_or(bot, |(in_file, _)| in_file);

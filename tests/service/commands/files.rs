@@ -85,7 +85,7 @@ async fn listed_openings_are_played_from_both_sides() {
     for (game, first, opening) in
         [(1, "house", "1. 0,1\n2. 2,2"), (2, "b", "1. 0,1\n2. 2,2"), (4, "b", "1. 1,1\n2. 1,0")]
     {
-        let record = folder.read(&format!("records/game-{game}.txt"));
+        let record = folder.read(&format!("records/{}", folder.list("records")[game - 1]));
         assert!(record.contains(&format!("name A \"{first}\"")) && record.contains(opening), "{record}");
     }
 }

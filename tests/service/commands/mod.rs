@@ -3,9 +3,14 @@
 #![cfg(unix)]
 
 mod access;
+mod admin;
 mod benchmarks;
+mod changing;
+mod corrections;
 mod files;
+mod guide;
 mod idle;
+mod listings;
 mod offers;
 mod programs;
 mod reports;
@@ -22,7 +27,7 @@ use std::process::{Child, Command, Stdio};
 
 use futures_util::future::join_all;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::*;
 
@@ -135,6 +140,17 @@ impl Folder {
         self.start_tournament(flags).results().await
     }
 
+    /// `arguments` are split at spaces, and then followed by `more`.
+    fn tournament(&self, arguments: &str, more: &[&str]) -> Running {
+        self.start(&[&["tournament"], &arguments.split(' ').collect::<Vec<_>>()[..], more].concat())
+    }
+
+    /// The names of the files in a folder, in order.
+    fn list(&self, folder: &str) -> Vec<String> {
+        let names = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().file_name().into_string());
+        names.map(Result::unwrap).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
     /// Waits until this file has a line.
     async fn is_written(&self, name: &str) {
         eventually(async || self.read(name).contains('\n').then_some(())).await;
@@ -226,8 +242,17 @@ impl Drop for Running {
     }
 }
 
+fn row<'a>(results: &'a Value, name: &str) -> &'a Value {
+    results["standings"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
+}
+
+/// One key of each object in a list.
+fn column(list: &Value, key: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+}
+
 /// Each bot's games and forfeits.
 fn tally(results: &Value, name: &str) -> (u64, u64) {
-    let row = results["standings"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap();
+    let row = row(results, name);
     (row["games"].as_u64().unwrap(), row["forfeits"].as_u64().unwrap())
 }

@@ -18,7 +18,7 @@ async fn names_stay_text_in_every_report() {
     assert!(csv.contains(",\"'=1+1\",6,") && csv.contains(",\"猫;@a,b\",6,") && csv.contains("(\"\"x\"\")"), "{csv}");
     let html = folder.read("t.html");
     assert!(html.contains("<title>&lt;/title&gt;&amp;</title>") && html.contains("&lt;script&gt;alert(&quot;x&quot;)"));
-    assert_eq!((html.matches("<circle").count(), html.matches("<table").count()), (4, 2));
+    assert_eq!((html.matches("<circle").count(), html.matches("<table").count()), (4, 4));
     assert!(!html.contains("<script") && !html.contains("://"));
     assert_eq!(tally(&folder.results(&[]).await, "=1+1"), (6, 0));
 }
@@ -52,7 +52,7 @@ async fn reports_of_a_finished_tournament_start_no_bot_and_need_none_of_its_file
 
         assert_eq!(folder.results(&[place, &["--records", "records"]].concat()).await, results);
 
-        assert!(folder.path("records/game-2.txt").exists() && !folder.path("t.logs").exists());
+        assert!(folder.list("records")[1].starts_with("game-2-") && !folder.path("t.logs").exists());
         folder.start(&["tournament", "check", "t.toml"]).fails_with("there is no file").await;
         folder.write("t.toml", folder.read("t.toml").replace("clock", "name = 'next'\nclock"));
         folder.start_tournament(place).fails_with("there is no file").await;
