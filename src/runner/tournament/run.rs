@@ -12,7 +12,7 @@ use super::preparation::{Prepared, line_up};
 use super::report::{self, Outputs};
 use super::stored::{has_ended, has_left, is_over, name_of};
 use super::{Organiser, ServerChoice, TournamentFile};
-use crate::api::{Refused, call, pb};
+use crate::api::{call, pb};
 use crate::runner::bot::{Session, Shortage};
 use crate::server::{ANY_PORT, ListenOptions};
 use crate::system::{exit_signal, printable, repeated_signal, say};
@@ -42,8 +42,15 @@ impl Options {
     }
 }
 
-/// Each ends only if the server refuses its bot for good, and then says which entrant that is.
-type Sessions = JoinSet<(usize, Result<()>)>;
+type Sessions = JoinSet<SessionEnd>;
+
+/// A session ends only if the server refuses its bot for good.
+struct SessionEnd {
+    entrant: usize,
+    name_in_file: String,
+    token: String,
+    result: Result<()>,
+}
 
 /// Why a run stops before its tournament is over.
 #[derive(Debug, thiserror::Error)]
@@ -187,9 +194,9 @@ async fn begin(
         let (name, address) = (printable(&bot.name), &organiser.server.address);
         match (bots.pool(&bot.name), organiser.server.register(&names_in_file[at]).await?.token) {
             (Some(pool), Some(token)) => {
-                let session = Session::open(organiser.server.connection.clone(), token, pool.clone()).await?;
-                let playing = session.play(Some(organiser.id.clone()));
-                sessions.spawn(async move { (at, playing.await) });
+                let session = Session::open(organiser.server.connection.clone(), token.clone(), pool.clone()).await?;
+                let (playing, name_in_file) = (session.play(Some(organiser.id.clone())), names_in_file[at].clone());
+                sessions.spawn(async move { SessionEnd { entrant: at, name_in_file, token, result: playing.await } });
             }
             (Some(_), None) => return Err(Stop::TokenReset(name).into()),
             (None, token) => {
@@ -253,17 +260,19 @@ async fn play(
 /// Returns only if the run has to stop. One bot's ban is no reason for that.
 async fn watch_sessions(organiser: &Organiser<'_>, sessions: &mut Sessions, options: &Options) -> Result<()> {
     while let Some(ended) = sessions.join_next().await {
-        let (at, result) = ended?;
+        let SessionEnd { entrant, name_in_file, token, result } = ended?;
         let tournament = organiser.get().await?;
-        let name = name_of(&tournament, at);
-        match result.as_ref().err().and_then(|error| error.downcast_ref()).map(Refused::reason).as_deref() {
-            Some("BOT_BANNED" | "TOKEN_INVALID") if has_left(&tournament, at) => {}
-            Some("BOT_BANNED") => {
+        if has_left(&tournament, entrant) {
+            continue;
+        }
+        let name = name_of(&tournament, entrant);
+        match organiser.server.register(&name_in_file).await {
+            Ok(now) if now.is_banned => {
                 let withdraw = options.server.command("withdraw", &options.file, Some(name));
                 say!("\nwarning: {} is banned, and loses its games by absence until {withdraw}", printable(name));
             }
-            Some("TOKEN_INVALID") => return Err(Stop::TokenReset(printable(name)).into()),
-            _ => return result,
+            Ok(now) if now.token == Some(token) => return result,
+            _ => return Err(Stop::TokenReset(printable(name)).into()),
         }
     }
     std::future::pending().await

@@ -34,7 +34,7 @@ async fn a_resumed_file_may_change_its_concurrency_and_replace_a_bot() {
 
 #[tokio::test]
 async fn a_removed_bot_is_offered_its_withdrawal_and_then_needs_no_program() {
-    let gone = ("it's gone", "command = ['sh', 'contest.sh']\nprotocol = 'contest'");
+    let gone = ("-long gone", "command = ['sh', 'contest.sh']\nprotocol = 'contest'");
     let folder = half_played("", &[gone, MINE], &[]).await;
     fs::remove_file(folder.path("contest.sh")).unwrap();
     folder.write("t.toml", file("", &[MINE]));
