@@ -16,8 +16,10 @@ pub(super) enum Command {
     /// Take a bot out, strike its finished games too, and rank it last
     Disqualify(Removal),
     /// Strike games and have them played again, with the same seats and openings
+    #[command(override_usage = usage("replay"))]
     Replay(Strike),
     /// Strike running or finished games, so that they count for nobody
+    #[command(override_usage = usage("abort"))]
     Abort(Strike),
     /// End a tournament for good. Its results so far stay
     Cancel {
@@ -61,6 +63,11 @@ pub(super) enum Command {
         #[command(flatten)]
         server: ServerChoice,
     },
+}
+
+/// clap would put the games before the file.
+fn usage(command: &str) -> String {
+    format!("chain-reaction tournament {command} [OPTIONS] <FILE|ID> <GAMES...|--since TIME|--until TIME|--bot NAME>")
 }
 
 #[derive(clap::Args)]

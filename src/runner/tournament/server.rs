@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::address_file::{self, AddressFile};
+use super::frozen;
 use super::key::Key;
 use crate::api::{Connection, Credentials, link};
 use crate::server::{EmbeddedServer, ListenOptions, Location};
@@ -59,7 +60,15 @@ impl ServerChoice {
         let folder = dirs::data_local_dir().context("you have no data folder to keep the organiser's key in")?;
         let key = Key::read_or_create(&folder.join("chain-reaction/organiser.key"))?;
         let page = Some(format!("{}/", link::origin(address)));
-        Ok(TournamentServer { connection, address: address.into(), page, key, embedded: None, address_file: None })
+        Ok(TournamentServer {
+            connection,
+            address: address.into(),
+            page,
+            key,
+            is_embedded: false,
+            embedded: None,
+            address_file: None,
+        })
     }
 
     /// Whether there is anything yet that could hold a tournament.
@@ -67,8 +76,26 @@ impl ServerChoice {
         Ok(self.server.is_some() || matches!(Location::parse(Some(&self.db(file)))?, Location::File(db) if db.exists()))
     }
 
+    /// Like [`Self::without_playing`], for a run, which goes on to open the database again.
+    pub(super) async fn before_playing<T>(
+        &self,
+        file: &Path,
+        work: impl AsyncFnOnce(&TournamentServer) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(address) = &self.server {
+            return work(&self.connect(address).await?).await;
+        }
+        let db = self.db(file);
+        let work = async |connection, address| {
+            let (key, page) = (Key::read_or_create(&key_path(&db.canonicalize()?))?, None);
+            let (embedded, address_file) = (None, None);
+            work(&TournamentServer { connection, address, page, key, is_embedded: true, embedded, address_file }).await
+        };
+        frozen::with_server(&db, work).await
+    }
+
     /// Does some work while no bot runs, so an embedded server runs no clock and starts no game.
-    pub(super) async fn without_playing<T>(
+    async fn without_playing<T>(
         &self,
         file: &Path,
         work: impl AsyncFnOnce(&TournamentServer) -> Result<T>,
@@ -106,6 +133,7 @@ impl ServerChoice {
             address: target.address,
             page: None,
             key,
+            is_embedded: false,
             embedded: None,
             address_file: None,
         };
@@ -148,6 +176,8 @@ pub(crate) struct TournamentServer {
     /// The browser client, unless it is known to be turned off.
     pub(super) page: Option<String>,
     pub(super) key: Key,
+    is_embedded: bool,
+    /// One that is stopped with this.
     embedded: Option<EmbeddedServer>,
     address_file: Option<AddressFile>,
 }
@@ -169,11 +199,11 @@ impl TournamentServer {
             Key::read_or_create(&key_path(&db.canonicalize()?))?
         };
         let (connection, address, page) = (server.connection.clone(), server.address.clone(), server.page.clone());
-        Ok(Self { connection, address, page, key, embedded: Some(server), address_file: None })
+        Ok(Self { connection, address, page, key, is_embedded: true, embedded: Some(server), address_file: None })
     }
 
     pub(super) fn is_embedded(&self) -> bool {
-        self.embedded.is_some()
+        self.is_embedded
     }
 
     /// Stops an embedded server, and with it the clocks of its games.
