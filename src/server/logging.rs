@@ -20,7 +20,8 @@ pub(crate) fn start_logging(level: tracing::Level, format: LogFormat) {
         // A full disk may take the log with it, and that must not take the server too.
         .log_internal_errors(false);
     match format {
-        LogFormat::Text => log.with_ansi(stderr().is_terminal()).init(),
+        // A command may start one embedded server after another.
+        LogFormat::Text => drop(log.with_ansi(stderr().is_terminal()).try_init()),
         LogFormat::Json => {
             log.json().flatten_event(true).with_span_list(false).init();
             std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));

@@ -7,7 +7,6 @@ mod check;
 mod corrections;
 mod failed_starts;
 mod file;
-mod frozen;
 mod key;
 mod lineup;
 mod local_bots;

@@ -28,7 +28,7 @@ pub(super) struct Prepared {
 pub(super) async fn line_up(file: &TournamentFile, options: &Options, logs: &Path) -> Result<Lineup> {
     let mut original = None;
     if file.needs_original_entrants() && options.server.exists(&options.file)? {
-        let read = options.server.before_playing(&options.file, async |server| {
+        let read = options.server.without_playing(&options.file, async |server| {
             Stored::read(&Organiser::new(server, &file.settings.name), file).await
         });
         original = read.await?.map(|stored| stored.playing());

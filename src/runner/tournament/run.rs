@@ -81,7 +81,7 @@ async fn run_until_stopped(options: &Options) -> Result<()> {
     options.outputs.check(&options.file, &options.server.db(&options.file))?;
     let lineup = unless(interrupt.as_mut(), line_up(&file, options, &options.logs())).await?;
     let prepared = if options.server.exists(&options.file)? {
-        let prepare = options.server.before_playing(&options.file, async |server| {
+        let prepare = options.server.without_playing(&options.file, async |server| {
             let organiser = Organiser::new(server, &file.settings.name);
             let prepared = unless(interrupt.as_mut(), Prepared::on(&organiser, &file, lineup, options)).await?;
             if prepared.is_none() {

@@ -22,7 +22,8 @@ pub(crate) struct Named(Vec<String>);
 pub(crate) fn named(text: &str) -> Result<Named, String> {
     let text = text.trim().trim_start_matches('#').to_lowercase();
     let number = |text: &str| text.trim().parse::<u32>().ok().filter(|&number| number > 0);
-    let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+    let text = text.strip_prefix("game-").and_then(|file| file.strip_suffix(".txt")).unwrap_or(&text);
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
     if let Some(id) = text.rsplit(|letter: char| !letter.is_ascii_alphanumeric()).find_map(GameId::parse) {
         return Ok(Named(vec![id.to_string()]));
     }

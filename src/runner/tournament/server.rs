@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::address_file::{self, AddressFile};
-use super::frozen;
 use super::key::Key;
 use crate::api::{Connection, Credentials, link};
 use crate::server::{EmbeddedServer, ListenOptions, Location};
@@ -76,26 +75,8 @@ impl ServerChoice {
         Ok(self.server.is_some() || matches!(Location::parse(Some(&self.db(file)))?, Location::File(db) if db.exists()))
     }
 
-    /// Like [`Self::without_playing`], for a run, which goes on to open the database again.
-    pub(super) async fn before_playing<T>(
-        &self,
-        file: &Path,
-        work: impl AsyncFnOnce(&TournamentServer) -> Result<T>,
-    ) -> Result<T> {
-        if let Some(address) = &self.server {
-            return work(&self.connect(address).await?).await;
-        }
-        let db = self.db(file);
-        let work = async |connection, address| {
-            let (key, page) = (Key::read_or_create(&key_path(&db.canonicalize()?))?, None);
-            let (embedded, address_file) = (None, None);
-            work(&TournamentServer { connection, address, page, key, is_embedded: true, embedded, address_file }).await
-        };
-        frozen::with_server(&db, work).await
-    }
-
     /// Does some work while no bot runs, so an embedded server runs no clock and starts no game.
-    async fn without_playing<T>(
+    pub(super) async fn without_playing<T>(
         &self,
         file: &Path,
         work: impl AsyncFnOnce(&TournamentServer) -> Result<T>,

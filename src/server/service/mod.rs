@@ -35,6 +35,7 @@ use tokio_util::sync::CancellationToken;
 use crate::game::Caller;
 use crate::server::metrics::{METRICS, SearchMetrics};
 use crate::server::store::Store;
+pub(crate) use crate::server::store::{BotChange, Offer, RatingChange};
 use crate::tournament::matchmaking::LadderSettings;
 use cache::Cache;
 pub(crate) use cache::lock;

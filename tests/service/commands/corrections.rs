@@ -25,7 +25,7 @@ async fn games_are_replayed_and_aborted_by_number_id_time_and_bot() {
         assert_eq!(column(&second["game_list"], "replay_of"), json!([null, null, null, null, null, null, 1, 2, 4]));
         assert_eq!((&second["games"], tally(&second, "mine").1), (&json!(5), 0));
         assert_eq!((folder.list("records").len(), folder.list("records/aborted").len()), (5 + 1, 4));
-        let record = folder.read(&format!("records/aborted/game-2-{}.txt", id(2)));
+        let record = folder.read("records/aborted/game-2.txt");
         for game in ["2", id(2)] {
             assert_eq!(folder.tournament(&format!("export t.toml {game}"), place).succeeds().await, record);
         }

@@ -52,7 +52,7 @@ async fn reports_of_a_finished_tournament_start_no_bot_and_need_none_of_its_file
 
         assert_eq!(folder.results(&[place, &["--records", "records"]].concat()).await, results);
 
-        assert!(folder.list("records")[1].starts_with("game-2-") && !folder.path("t.logs").exists());
+        assert!(folder.path("records/game-2.txt").exists() && !folder.path("t.logs").exists());
         folder.start(&["tournament", "check", "t.toml"]).fails_with("there is no file").await;
         folder.write("t.toml", folder.read("t.toml").replace("clock", "name = 'next'\nclock"));
         folder.start_tournament(place).fails_with("there is no file").await;

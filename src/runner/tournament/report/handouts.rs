@@ -59,7 +59,7 @@ impl Handout {
     fn begin(&self, results: &Results, bot: &str) -> Result<()> {
         make_folder(&self.folder)?;
         // They may be of another tournament, in which this folder was somebody else's.
-        files_of_games(&self.folder).try_for_each(|(_, path)| fs::remove_file(path))?;
+        files_of_games(&self.folder).try_for_each(fs::remove_file)?;
         let played: Vec<_> = results.games.iter().filter(|game| game.bots.iter().any(|name| name == bot)).collect();
         let rows: Vec<_> = results.standings.iter().filter(|row| row.name == bot).cloned().collect();
         let is_own = |it: &&pb::Correction| it.bot == bot || played.iter().any(|game| game.correction == it.number);

@@ -1,6 +1,5 @@
 //! Writing games' records into folders.
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +13,8 @@ use crate::game::GameId;
 use crate::system::say;
 
 const EXPORTS_AT_ONCE: usize = 16;
+/// In a game's number.
+const MOST_DIGITS: usize = 7;
 /// Games that count for nobody are kept apart, so that whoever reads every record in the folder gets the standings.
 const ABORTED: &str = "aborted";
 
@@ -21,7 +22,7 @@ pub(super) fn make_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))
 }
 
-/// Such as `game-07-ID`, which sorts by number.
+/// For a hand-out: such as `game-07-ID`, which sorts by number.
 pub(super) fn stem(results: &Results, game: &pb::TournamentGame) -> String {
     let digits = results.games.len().max(results.progress.games_total() as usize).to_string().len();
     // The id is a server's word, and must not lead out of the folder.
@@ -29,12 +30,12 @@ pub(super) fn stem(results: &Results, game: &pb::TournamentGame) -> String {
     format!("game-{:0digits$}-{id}", game.number)
 }
 
-/// The files in a folder that are named after a game, each with that game's id.
-pub(super) fn files_of_games(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> {
+/// The files in a folder that have a [`stem`].
+pub(super) fn files_of_games(folder: &Path) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
         let (_, id) = name.strip_prefix("game-")?.strip_suffix(".txt")?.split_once('-')?;
-        Some((GameId::parse(id.split('.').next()?)?.to_string(), entry.path()))
+        GameId::parse(id.split('.').next()?).map(|_| entry.path())
     })
 }
 
@@ -65,17 +66,15 @@ pub(super) async fn write(connection: &Connection, results: &Results, folder: &P
     if results.games.iter().any(|game| game.aborted) {
         make_folder(&aborted)?;
     }
-    // An earlier run may have expected another total, or counted a game that has been struck since.
-    let earlier: HashMap<_, _> = files_of_games(folder).chain(files_of_games(&aborted)).collect();
+    let digits = results.progress.games_total().to_string().len();
     let write = |game: &pb::TournamentGame, record: &str| {
-        let path = if game.aborted { &aborted } else { folder }.join(stem(results, game) + ".txt");
+        let in_folder = |folder: &Path, digits: usize| folder.join(format!("game-{:0digits$}.txt", game.number));
+        let path = in_folder(if game.aborted { &aborted } else { folder }, digits);
         save(&path, record)?;
-        let is_copy = |other: &&PathBuf| **other != path && fs::read(other).is_ok_and(|old| old == record.as_bytes());
-        // Release 57a433b named them by their number alone.
-        let by_number: Vec<_> =
-            (1..=6).map(|digits| folder.join(format!("game-{:0digits$}.txt", game.number))).collect();
-        let moved = earlier.get(&game.game_id).filter(|other| **other != path);
-        for other in by_number.iter().filter(is_copy).chain(moved) {
+        // An earlier run may have expected another total, or counted a game that has been struck since.
+        let is_stale =
+            |other: &PathBuf| *other != path && fs::read_to_string(other).is_ok_and(|old| old.contains(&results.id));
+        for other in (1..=MOST_DIGITS).map(|digits| in_folder(folder, digits)).filter(is_stale) {
             let _ = fs::remove_file(other);
         }
         Ok(())

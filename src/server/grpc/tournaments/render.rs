@@ -7,8 +7,8 @@ use crate::game::ChallengeTerms;
 use crate::server::grpc::admin::Actor;
 use crate::server::grpc::render;
 use crate::server::grpc::view::View;
+use crate::server::service::RatingChange;
 use crate::server::service::{BotStatus, BotUpdate, CachedTournament, Names, Standings, Update};
-use crate::server::store::RatingChange;
 use crate::tournament::TournamentSummary;
 use crate::tournament::ladder::Skill;
 use crate::tournament::{

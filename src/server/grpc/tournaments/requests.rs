@@ -10,7 +10,7 @@ use crate::server::grpc::status::invalid_field;
 use crate::server::grpc::{Limits, parse};
 use crate::server::paging::PageRequest;
 use crate::server::service::Error;
-use crate::server::store::Offer;
+use crate::server::service::Offer;
 use crate::tournament::{Selection, check_bot_name, lookalike};
 
 const DEFAULT_PAGE_SIZE: u32 = 100;

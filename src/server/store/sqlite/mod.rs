@@ -49,7 +49,7 @@ pub(crate) struct SqliteStore {
     has_ticked: AtomicBool,
     /// `None` in memory, where writing a page costs nothing.
     tail: Option<Arc<Tail>>,
-    _lock: Option<File>,
+    lock: Option<File>,
 }
 
 impl SqliteStore {
@@ -63,7 +63,7 @@ impl SqliteStore {
             writer: Worker::spawn("store-writer", writer, Grouping::Commit)?,
             has_ticked: AtomicBool::new(false),
             tail: Some(Arc::new(Tail::new())),
-            _lock: Some(lock),
+            lock: Some(lock),
         })
     }
 
@@ -77,14 +77,14 @@ impl SqliteStore {
             writer: self.writer.clone(),
             has_ticked: AtomicBool::new(true),
             tail: self.tail.clone(),
-            _lock: None,
+            lock: None,
         }
     }
 
     pub fn in_memory() -> Result<Self, OpenError> {
         let writer = Worker::spawn("store", open::in_memory()?, Grouping::Savepoint)?;
         let [reader, lister, timer] = [(); 3].map(|()| writer.clone());
-        Ok(Self { reader, lister, timer, writer, has_ticked: AtomicBool::new(false), tail: None, _lock: None })
+        Ok(Self { reader, lister, timer, writer, has_ticked: AtomicBool::new(false), tail: None, lock: None })
     }
 }
 
@@ -203,6 +203,10 @@ impl Store for SqliteStore {
         // The writer goes last, so that it folds the write-ahead log into the file.
         for worker in [&self.reader, &self.lister, &self.timer, &self.writer] {
             worker.close().await;
+        }
+        // Connections may keep the store alive a while, and another server may follow at once.
+        if let Some(lock) = &self.lock {
+            let _ = lock.unlock();
         }
     }
 }
