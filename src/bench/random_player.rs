@@ -15,7 +15,6 @@ pub(super) struct RandomPlayer {
     start: String,
     pub clock: Option<pb::Clock>,
     pub view: pb::GameView,
-    cols: u32,
     rng: fastrand::Rng,
     playing: Option<Playing>,
     pub finished_games: u64,
@@ -47,7 +46,6 @@ impl RandomPlayer {
             start: start.to_string(),
             clock: None,
             view: pb::GameView::Unspecified,
-            cols: start.board().cols(),
             rng,
             playing: None,
             finished_games: 0,
@@ -74,11 +72,11 @@ impl RandomPlayer {
     pub async fn play(&mut self) -> anyhow::Result<Duration> {
         let Playing { game_id, token, game } = self.take_game().await?;
         let index = *self.rng.choice(&game.legal_moves).context("a running game has no legal move")?;
-        let (cell, ply) = (Some(pb::Cell { row: Some(index / self.cols), col: Some(index % self.cols) }), game.ply);
+        let (index, ply) = (Some(index), game.ply);
         let request = pb::MoveRequest {
             game_id: game_id.clone(),
             token: token.clone(),
-            cell,
+            index,
             ply: Some(ply),
             view: self.view.into(),
             ..Default::default()

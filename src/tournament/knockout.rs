@@ -7,7 +7,7 @@ const TIE_BREAK_PAIRS: u32 = 3;
 
 pub(super) enum Stage {
     Play(Round),
-    /// By nobody, if the last bots have all withdrawn.
+    /// By nobody, if the last bots have all withdrawn or failed to play.
     Won(Option<BotIndex>),
 }
 
@@ -60,15 +60,16 @@ fn needs_tie_break(tournament: &Tournament, bots: &[BotIndex]) -> bool {
     are_playing && leader(tournament, bots[0]).is_none() && tie_breaks < TIE_BREAK_PAIRS
 }
 
-/// A bot that withdraws gives its match away, unless it had won it already.
+/// A bot that withdraws gives its match away, unless it had won it already. Nobody goes on from a match of two
+/// that has not produced a single game.
 fn winner(tournament: &Tournament, bots: &[BotIndex]) -> Option<BotIndex> {
     let (scores, first) = (&tournament.scores, *bots.first()?);
     let is_complete = !pairings_of(tournament, first).any(|pairing| pairing.is_cut_short);
     let keeps_it =
         |&bot: &BotIndex| scores.tallies[bot].departure.is_none_or(|it| is_complete && it == Departure::Withdrawn);
-    leader(tournament, first)
-        .filter(keeps_it)
-        .or_else(|| bots.iter().copied().filter(|&bot| scores.is_playing(bot)).min())
+    let playing = || bots.iter().copied().filter(|&bot| scores.is_playing(bot));
+    let is_empty = playing().count() == 2 && pairings_of(tournament, first).all(|pairing| pairing.finished == 0);
+    leader(tournament, first).filter(keeps_it).or_else(|| playing().min().filter(|_| !is_empty))
 }
 
 /// The bracket from top to bottom. The highest seeds meet last, and have the empty lines next to them.

@@ -157,6 +157,22 @@ fn tie_breaks_do_not_count_once_the_match_before_them_is_decided() {
 }
 
 #[test]
+fn nobody_goes_on_from_a_knockout_match_whose_games_are_all_aborted() {
+    let (mut tournament, mut random) = (started(one_at_a_time(Format::Knockout, 4)), Rng::with_seed(1));
+
+    while !tournament.progress.is_over() {
+        match tournament.running.first().filter(|&&game| tournament.seats(game).contains(&3)) {
+            Some(&game) => {
+                take(&mut tournament, vec![Action::GameAborted { game, correction: None, has_winner: false }])
+            }
+            None => step(&mut tournament, &mut random, by_seed),
+        }
+    }
+
+    assert_eq!((tournament.round, ranking(&tournament)[0]), (1, (1, 1)));
+}
+
+#[test]
 fn a_bots_own_limit_outlasts_changes_to_the_other() {
     let mut tournament = started(Plan { bot_concurrency: 1, ..plan(Format::RoundRobin, 2, "5x5", 2) });
 
