@@ -82,7 +82,16 @@ pub(super) struct Place {
 
 impl Place {
     fn run(self, work: impl AsyncFnOnce(&Connection) -> Result<()>) -> Result<()> {
-        block_on(tournament::ServerChoice::from(self.choice).with_connection(work))
+        self.run_with_choice(async |connection, _| work(connection).await)
+    }
+
+    /// For work that suggests a command for the same place.
+    fn run_with_choice(
+        self,
+        work: impl AsyncFnOnce(&Connection, &tournament::ServerChoice) -> Result<()>,
+    ) -> Result<()> {
+        let choice = tournament::ServerChoice::from(self.choice);
+        block_on(choice.with_connection(async |connection| work(connection, &choice).await))
     }
 }
 
@@ -101,11 +110,12 @@ pub(super) fn run(command: Command) -> Result<()> {
         Command::Ban(bot) => update(bot, "", None, Some(true)),
         Command::Unban(bot) => update(bot, "", None, Some(false)),
         Command::ResetToken(Bot { name, place }) => place.run(async |server| admin::reset_token(server, name).await),
-        Command::AbortGame { game, reason, place } => place
-            .run(async |server| admin::abort_game(server, find(server, game).await?, reason.unwrap_or_default()).await),
-        Command::DeleteGame { game, place } => {
-            place.run(async |server| admin::delete_game(server, find(server, game).await?).await)
-        }
+        Command::AbortGame { game, reason, place } => place.run_with_choice(async |server, choice| {
+            admin::abort_game(server, choice, find(server, game).await?, reason.unwrap_or_default()).await
+        }),
+        Command::DeleteGame { game, place } => place.run_with_choice(async |server, choice| {
+            admin::delete_game(server, choice, find(server, game).await?).await
+        }),
         Command::Creators { key, game, listing: Listing { limit, json }, place } => {
             let options = admin::Creators { key, game_id: game.map(|game| game.name), limit, json };
             place.run(async |server| admin::print_creators(server, options).await)

@@ -9,6 +9,7 @@ use super::ladder::{given, status};
 use super::pages::all;
 use super::table::{Table, or_blank};
 use super::time;
+use super::tournament::ServerChoice;
 use crate::api::{Connection, call, in_time, pb};
 use crate::system::{print_document, printable, say};
 
@@ -33,28 +34,42 @@ pub(crate) async fn reset_token(connection: &Connection, name: String) -> Result
     Ok(writeln!(stdout(), "{}", printable(&token))?)
 }
 
-pub(crate) async fn abort_game(connection: &Connection, game_id: String, reason: String) -> Result<()> {
+/// The command that strikes a finished game from its tournament, if it counts in one. Nothing for a damaged game.
+async fn way_to_strike(connection: &Connection, place: &ServerChoice, game_id: &str) -> Option<String> {
+    let request = pb::GetGameRequest { game_id: game_id.into(), ..Default::default() };
+    let found = in_time(call!(connection.games().get_game(request))).await.ok()?;
+    let game = found.game?;
+    let counts = game.status() == pb::GameStatus::Finished && !game.aborted && found.struck_reason.is_none();
+    let tournament = given(&game.tournament_id).filter(|_| counts)?;
+    Some(place.command("abort", tournament.as_ref(), Some(game_id)))
+}
+
+pub(crate) async fn abort_game(
+    connection: &Connection,
+    place: &ServerChoice,
+    game_id: String,
+    reason: String,
+) -> Result<()> {
     let request = pb::AbortGameRequest { game_id, token: String::new(), reason, ..Default::default() };
     match in_time(async { Ok(call!(connection.games().abort_game(request)).await) }).await? {
         Err(refused) if refused.reason() == "GAME_OVER" => {
-            bail!("{refused}; `tournament abort` strikes a finished game from its tournament")
+            match way_to_strike(connection, place, &request.game_id).await {
+                Some(abort) => bail!("{refused}; {abort} strikes it from its tournament"),
+                None => bail!("{refused}"),
+            }
         }
         aborted => aborted?,
     };
     Ok(writeln!(stdout(), "game {} is aborted", request.game_id)?)
 }
 
-pub(crate) async fn delete_game(connection: &Connection, game_id: String) -> Result<()> {
-    let request = pb::GetGameRequest { game_id: game_id.clone(), ..Default::default() };
-    // A damaged game cannot be read, and can still be deleted.
-    let before = in_time(call!(connection.games().get_game(request))).await.unwrap_or_default();
+pub(crate) async fn delete_game(connection: &Connection, place: &ServerChoice, game_id: String) -> Result<()> {
+    let abort = way_to_strike(connection, place, &game_id).await;
     let request = pb::DeleteGameRequest { game_id, token: String::new() };
     in_time(call!(connection.games().delete_game(request))).await?;
-    let (game, id) = (before.game.unwrap_or_default(), request.game_id);
-    writeln!(stdout(), "game {id} is deleted")?;
-    let counts = game.status() == pb::GameStatus::Finished && !game.aborted && before.struck_reason.is_none();
-    if let Some(tournament) = given(&game.tournament_id).filter(|_| counts) {
-        say!("Its result still counts, until `tournament abort {} {id}` strikes it.", printable(tournament));
+    writeln!(stdout(), "game {} is deleted", request.game_id)?;
+    if let Some(abort) = abort {
+        say!("Its result still counts, until {abort} strikes it.");
     }
     Ok(())
 }

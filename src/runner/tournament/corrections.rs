@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::report::games;
 use super::selection::{Selection, entrant};
+use super::server::shell_word;
 use super::stored::{self, Stored, has_ended};
 use super::{Organiser, ServerChoice, Subject, TournamentFile};
 use crate::api::{call, in_time, pb};
@@ -41,9 +42,14 @@ pub(crate) async fn correct(subject: &Subject, correction: Correction, reason: S
         selection.check()?;
     }
     let work = async |organiser: &Organiser, before: pb::Tournament| {
+        let passed_over = match &correction {
+            Correction::Replay(selection) => selection.passed_over(organiser, &before).await?,
+            _ => Vec::new(),
+        };
         let after = send(organiser, &before, &correction, reason).await?.unwrap_or_else(|| before.clone());
         let made = after.corrections.get(before.corrections.len()..).unwrap_or_default();
         print(organiser, made).await?;
+        offer_abort(subject, &passed_over);
         let [was, now] = [&before, &after].map(|tournament| tournament.progress.unwrap_or_default());
         match correction {
             Correction::Cancel { .. } => say!("It is cancelled, and its results so far stay."),
@@ -52,6 +58,7 @@ pub(crate) async fn correct(subject: &Subject, correction: Correction, reason: S
                 say!("concurrency is {}, and bot_concurrency {}", settings.concurrency, settings.bot_concurrency);
             }
             Correction::Withdraw { .. } if made.is_empty() => say!("Nothing has changed: it is out already."),
+            _ if made.is_empty() && !passed_over.is_empty() => say!("Nothing has changed."),
             _ if made.is_empty() => say!("Nothing has changed: no game is chosen, or that has been done already."),
             _ if !has_ended(&now) && (has_ended(&was) || organiser.server.is_embedded()) => {
                 let verb = if subject.file().is_some() || organiser.server.is_embedded() { "run" } else { "resume" };
@@ -111,6 +118,25 @@ async fn send(
     })
 }
 
+fn line(game: &pb::TournamentGame) -> String {
+    printable(&format!("  game {} ({}): {}", game.number, game.game_id, game.bots.join(", ")))
+}
+
+fn offer_abort(subject: &Subject, passed_over: &[pb::TournamentGame]) {
+    if passed_over.is_empty() {
+        return;
+    }
+    say!("warning: these games still count, and are not replayed, because one of their bots has left:");
+    passed_over.iter().take(GAMES_SHOWN).for_each(|game| say!("{}", line(game)));
+    if passed_over.len() > GAMES_SHOWN {
+        say!("  and {} more", passed_over.len() - GAMES_SHOWN);
+    }
+    let numbers: Vec<_> = passed_over.iter().map(|game| game.number.to_string()).collect();
+    let abort = subject.server.command("abort", &subject.given, None);
+    let name = subject.name.as_ref().map(|name| format!(" --name={}", shell_word(name))).unwrap_or_default();
+    say!("To strike them: {}{name} {}`", abort.trim_end_matches('`'), numbers.join(","));
+}
+
 async fn print(organiser: &Organiser<'_>, made: &[pb::Correction]) -> Result<()> {
     made.iter().try_for_each(|correction| writeln!(stdout(), "{}", games::describe(correction)))?;
     if made.iter().any(|correction| correction.games > 0)
@@ -118,11 +144,7 @@ async fn print(organiser: &Organiser<'_>, made: &[pb::Correction]) -> Result<()>
     {
         struck.retain(|game| made.iter().any(|correction| correction.number == game.correction));
         for game in struck.iter().take(GAMES_SHOWN) {
-            writeln!(
-                stdout(),
-                "{}",
-                printable(&format!("  game {} ({}): {}", game.number, game.game_id, game.bots.join(", ")))
-            )?;
+            writeln!(stdout(), "{}", line(game))?;
         }
         if struck.len() > GAMES_SHOWN {
             writeln!(stdout(), "  and {} more", struck.len() - GAMES_SHOWN)?;

@@ -74,6 +74,11 @@ impl Lineup {
         file.plan(self.entries.iter().map(|entry| (entry.entrant.clone(), entry.listed_at)).collect())
     }
 
+    /// The name of each submission that failed its check, and why.
+    pub fn failures(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.verdicts.iter().filter_map(|verdict| Some((&verdict.name, verdict.reason.as_ref()?)))
+    }
+
     /// By entrant.
     pub fn into_programs(self) -> Vec<Option<Result<Program>>> {
         self.entries.into_iter().map(|entry| entry.program).collect()
@@ -161,7 +166,11 @@ fn seeds(file: &TournamentFile, keys: &seeding::SeedingKeys, submissions: &[Subm
     };
     let seeds = seeding::read(&file.source.folder().join(&keys.from), keys.top).and_then(|seeds| {
         match seeds.iter().find(|name| !is_known(name)) {
-            Some(name) => Err(anyhow!("{} is seeded, but is neither a [[bot]] nor a submission", quote(name))),
+            Some(name) => Err(anyhow!(
+                "{} is seeded, but is neither a [[bot]] nor a submission. If an admin has renamed it, give its \
+                 submission or its [[bot]] this new name",
+                quote(name)
+            )),
             None => Ok(seeds),
         }
     });

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::lineup::Lineup;
 use super::run::Options;
@@ -37,13 +37,39 @@ pub(super) async fn line_up(file: &TournamentFile, options: &Options, logs: &Pat
     let given = options.outputs.paths().chain(keys).chain(tls_key).cloned();
     let secrets = given.chain([address_path(&db), db, logs.into()]).collect();
     let lineup = Lineup::choose(file, original.as_deref(), secrets).await?;
-    for (name, reason) in lineup.verdicts.iter().filter_map(|verdict| Some((&verdict.name, verdict.reason.as_ref()?))) {
-        match original {
-            None => say!("warning: {name} is left out: {reason}"),
-            Some(_) => say!("warning: {name} plays on as it last passed, because its submission now fails: {reason}"),
-        }
+    if original.is_none() {
+        lineup.failures().for_each(|(name, reason)| say!("warning: {name} is left out: {reason}"));
     }
     Ok(lineup)
+}
+
+/// A bot's games are not used up by the program that a failing submission was meant to replace.
+async fn refuse_failures(
+    organiser: &Organiser<'_>,
+    stored: &Stored,
+    file: &TournamentFile,
+    lineup: &Lineup,
+    options: &Options,
+) -> Result<()> {
+    // Then nothing has been handed in again, and the tournament has its own copies.
+    let is_folder_gone = file.submissions.as_ref().is_some_and(|source| source.folder.read_dir().is_err());
+    let mut refusals = Vec::new();
+    for (name, reason) in lineup.failures() {
+        let Some((_, current)) = stored.names_of(name) else { continue };
+        if is_folder_gone {
+            say!("warning: {name} plays on as it last passed, because its submission now fails: {reason}");
+        } else if stored.may_have_games_for(organiser, current).await? {
+            let withdraw = options.server.command("withdraw", &options.file, Some(current));
+            refusals.push(format!(
+                "{name} has games left, and its submission now fails: {reason}\nFix it, put the old one back, or go \
+                 on without it after {withdraw}"
+            ));
+        } else {
+            say!("warning: {name} has no games left, and its submission now fails: {reason}");
+        }
+    }
+    ensure!(refusals.is_empty(), "{}", refusals.join("\n"));
+    Ok(())
 }
 
 impl Prepared {
@@ -70,6 +96,9 @@ impl Prepared {
             Some(stored) => stored.reconcile(file, &mut lineup, &options.server)?,
             None => lineup.plan(file)?,
         };
+        if let Some(stored) = &stored {
+            refuse_failures(organiser, stored, file, &lineup, options).await?;
+        }
         let mut prepared = Self::new(plan, lineup);
         let broken = prepared.programs.iter().position(|program| matches!(program, Some(Err(_))));
         if let Some(stored) = stored.as_ref().filter(|stored| has_ended(&stored.progress())) {
@@ -104,10 +133,16 @@ impl Prepared {
                     None => "take it out of the file or its folder".into(),
                 };
                 bail!("{name} is banned on this server: have an admin unban it, or {way_out}");
+            } else if is_local && registration.token.is_none() && stored.is_some() {
+                bail!(
+                    "this run has no token for {name}: the bot was entered under another name, or its token was \
+                     reset. Its results stay: take it back with {}, and run this command again",
+                    command("reset-token", &bot.name)
+                );
             } else if is_local && registration.token.is_none() {
                 bail!(
-                    "the name {:?} is taken on this server: choose another for your bot. If it is yours and its token \
-                     was reset, take it back with {}",
+                    "the name {:?} is taken on this server: choose another for your bot. If it is yours and was \
+                     renamed or had its token reset, take it back with {}",
                     bot.name,
                     command("reset-token", &bot.name)
                 );

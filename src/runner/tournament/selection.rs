@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use anyhow::{Result, bail, ensure};
 
 use super::Organiser;
-use super::stored::name_of;
+use super::stored::departed;
 use crate::api::pb;
 use crate::engine::text::quote;
 use crate::game::GameId;
@@ -86,6 +86,21 @@ impl Selection {
         Ok(games)
     }
 
+    /// The games that still count and that a replay passes over, because one of their bots has left.
+    pub(super) async fn passed_over(
+        &self,
+        organiser: &Organiser<'_>,
+        of: &pb::Tournament,
+    ) -> Result<Vec<pb::TournamentGame>> {
+        let left = departed(of);
+        if left.is_empty() || !self.games.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut games = self.read(organiser, of).await?;
+        games.retain(|game| !game.aborted && game.bots.iter().any(|bot| left.contains(&bot.as_str())));
+        Ok(games)
+    }
+
     /// `None` if it is empty. With `only_playing`, a bot's games against those who have left are passed over.
     pub(super) async fn message(
         &self,
@@ -101,8 +116,7 @@ impl Selection {
         }
         let mut games = self.read(organiser, of).await?;
         if only_playing && self.bot.is_some() {
-            let bots = 0..of.settings.as_ref().map_or(0, |settings| settings.bots.len());
-            let left: Vec<_> = bots.filter(|&at| super::stored::has_left(of, at)).map(|at| name_of(of, at)).collect();
+            let left = departed(of);
             games.retain(|game| game.bots.iter().all(|bot| !left.contains(&bot.as_str())));
         }
         ensure!(games.len() <= MAX_GAMES, "that is over {MAX_GAMES} games: take them in spans of time");

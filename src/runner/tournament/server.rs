@@ -37,7 +37,7 @@ impl ServerChoice {
     }
 
     /// A command to suggest, for the same tournament on the same server.
-    pub(super) fn command(&self, verb: &str, file: &Path, bot: Option<&str>) -> String {
+    pub(crate) fn command(&self, verb: &str, file: &Path, bot: Option<&str>) -> String {
         let mut words = vec![verb.into(), file.to_string_lossy()];
         words.extend(self.db.iter().flat_map(|db| ["--db".into(), db.to_string_lossy()]));
         words.extend(self.server.iter().flat_map(|server| ["--server".into(), server.into()]));

@@ -5,8 +5,9 @@ use anyhow::{Result, bail};
 use super::lineup::{Entry, Lineup};
 use super::{Organiser, ServerChoice, TournamentFile, changes, submissions};
 use crate::api::{Refused, call, pb, settings};
+use crate::runner::pages::all;
 use crate::system::{printable, say};
-use crate::tournament::{Entrant, Plan};
+use crate::tournament::{Entrant, Format, Plan};
 
 pub(super) struct Stored {
     pub tournament: pb::Tournament,
@@ -19,6 +20,12 @@ pub(super) fn has_left(tournament: &pb::Tournament, at: usize) -> bool {
     use pb::CorrectionKind::{Disqualification, Withdrawal};
     let mut departures = tournament.corrections.iter().filter(|it| matches!(it.kind(), Withdrawal | Disqualification));
     departures.any(|departure| departure.bot == name_of(tournament, at))
+}
+
+/// The names of those that are withdrawn or disqualified.
+pub(super) fn departed(tournament: &pb::Tournament) -> Vec<&str> {
+    let bots = 0..tournament.settings.as_ref().map_or(0, |settings| settings.bots.len());
+    bots.filter(|&at| has_left(tournament, at)).map(|at| name_of(tournament, at)).collect()
 }
 
 /// The one that an entrant has now.
@@ -69,6 +76,23 @@ impl Stored {
     pub fn playing(&self) -> Vec<Entrant> {
         let entrants = self.plan.entrants.iter().enumerate();
         entrants.filter(|(at, _)| !has_left(&self.tournament, *at)).map(|(_, bot)| bot.clone()).collect()
+    }
+
+    /// By the name that the bot has now. While there are rounds to pair, any bot may have.
+    pub async fn may_have_games_for(&self, organiser: &Organiser<'_>, bot: &str) -> Result<bool> {
+        if has_ended(&self.progress()) {
+            return Ok(false);
+        }
+        let (connection, left) = (&organiser.server.connection, departed(&self.tournament));
+        let request = pb::ListPairingsRequest { tournament_id: organiser.id.clone(), ..Default::default() };
+        let pairings = all!(connection.tournaments().list_pairings(request).pairings).await?;
+        let is_open = |it: &pb::Pairing| {
+            it.games_finished() < it.games
+                && it.bots.iter().any(|name| name == bot)
+                && it.bots.iter().all(|name| !left.contains(&name.as_str()))
+        };
+        let is_all_paired = self.plan.format != Format::Knockout && pairings.len() as u64 >= self.plan.pairing_count();
+        Ok(!is_all_paired || pairings.iter().any(is_open))
     }
 
     /// An entrant's name in the file and its name now, given either.

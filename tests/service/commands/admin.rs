@@ -37,7 +37,9 @@ async fn an_admin_manages_bots_and_games_and_sees_who_made_them() {
     assert_eq!(client.get(&table).await.abort_reason, "spam");
 
     let second = format!("2 --tournament {}", results["id"].as_str().unwrap());
-    run(&format!("admin abort-game {second}"), &admin).fails_with("`tournament abort` strikes").await;
+    let [tournament, game] = [&results, &results["game_list"][1]].map(|it| it["id"].as_str().unwrap());
+    let abort = format!("`chain-reaction tournament abort {tournament} --server {} {game}`", server.address);
+    run(&format!("admin abort-game {second}"), &admin).fails_with(&abort).await;
     let deleted = run(&format!("admin delete-game {second}"), &admin).succeeds().await;
     assert!(deleted.contains(results["game_list"][1]["id"].as_str().unwrap()));
     assert_eq!(folder.results(&[&organiser[..], &["--records", "records"]].concat()).await, results);

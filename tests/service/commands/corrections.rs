@@ -40,6 +40,22 @@ async fn games_are_replayed_and_aborted_by_number_id_time_and_bot() {
 }
 
 #[tokio::test]
+async fn a_replay_names_the_games_of_a_withdrawn_bot_that_it_passes_over() {
+    let folder = Folder::with(file("", &[("gone", "level = 1"), ("third", "level = 1")]));
+    let first = folder.results(&[]).await;
+    let is_without = |game: &&Value| !game["seats"].to_string().contains("gone");
+    let game = first["game_list"].as_array().unwrap().iter().find(is_without).unwrap();
+    folder.tournament(&format!("replay t.toml {}", game["number"]), &[]).succeeds().await;
+    folder.tournament("withdraw t.toml gone", &[]).succeeds().await;
+
+    let told = folder.tournament("replay t.toml --since 2001-01-01", &[]).end().await.stderr;
+
+    assert_eq!(told.matches("  game ").count(), 4, "{told}");
+    let abort = told.split('`').nth(1).unwrap().strip_prefix("chain-reaction tournament ").unwrap();
+    assert!(folder.tournament(abort, &[]).succeeds().await.contains("4 games aborted"));
+}
+
+#[tokio::test]
 async fn a_mistaken_correction_is_explained_and_changes_nothing() {
     let folder = Folder::with(file("", &[("other", "level = 1")]));
     folder.tournament("withdraw t.toml other", &[]).fails_with("there is no database").await;

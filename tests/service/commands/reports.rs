@@ -83,6 +83,22 @@ async fn a_tournament_that_was_cancelled_in_mid_game_is_reported_as_it_stands() 
 }
 
 #[tokio::test]
+async fn time_odds_and_a_disqualification_show_beside_the_bot() {
+    let folder = Folder::with(file("format = 'knockout'", &[("odd", "level = 1\nclock = '7m'")]));
+    let results = folder.results(&[]).await;
+    folder.tournament("disqualify t.toml odd", &[]).succeeds().await;
+
+    let text = folder.tournament("report t.toml --html t.html", &[]).succeeds().await;
+
+    assert_eq!([&row(&results, "odd")["clock"], &row(&results, "house")["clock"]], [&json!("7m+0s"), &Value::Null]);
+    let html = folder.read("t.html");
+    assert!(text.contains("own clock") && html.contains(">7m+0s<"), "{text}");
+    assert!(
+        html.contains(">odd</td><td class=\"text\">disqualified<") && html.contains("odd</bdi> <small>disqualified")
+    );
+}
+
+#[tokio::test]
 async fn the_ladder_spans_the_tournaments_of_a_database() {
     let folder = Folder::with("");
     for name in ["one", "two"] {

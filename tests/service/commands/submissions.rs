@@ -62,9 +62,10 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
 });"#;
     let settings = "format = 'gauntlet'\ngames = 1\nclock = '1h'\nsandbox = true\nmemory = '128MB'\nsubmissions = 'in'";
     let folder = Folder::with(file(settings, &[]));
-    for (name, text) in [("ada.py", PYTHON), ("bob/hw/ai.c", C), ("cy.java", JAVA), ("di/index.js", NODE)] {
+    for (name, text) in [("ada.py", PYTHON), ("bob/hw/ai.c", C), ("di/index.js", NODE)] {
         folder.write(&format!("in/{name}"), text);
     }
+    folder.write("in/cy.java", [b"\xef\xbb\xbf// Zo\xeb\x92s", JAVA.as_bytes()].concat());
     folder.write("in/thief.c", format!("#include {:?}", folder.path("in/bob/hw/ai.c")));
 
     let ended = folder.start_with_tools(&RUN, &[]).end().await;
@@ -83,9 +84,12 @@ async fn those_that_fail_are_left_out_with_the_reason_and_litter_is_ignored() {
         ("essay/report.pdf", "", "essay", "it has no program"),
         ("late.zip", "", "late", "it is an archive"),
         ("unbuilt/build.sh", "exit 2", "unbuilt", "the build failed"),
+        ("other/build.sh", "touch player", "other", "no program called bot"),
+        ("heavy/hw/bot.sh", LINES_BOT, "heavy", "are in \"hw/venv/\""),
         ("House.sh", LINES_BOT, "House", "too like that of the [[bot]]"),
     ];
     failures.iter().for_each(|(path, text, ..)| folder.write(&format!("in/{path}"), text));
+    (0..2000).for_each(|at| folder.write(&format!("in/heavy/hw/venv/lib/{at}"), ""));
     for litter in ["__MACOSX/ada/._bot.sh", ".DS_Store", "ada.zip", "fixed.sh"] {
         folder.write(&format!("in/{litter}"), "exit 1");
     }
@@ -99,7 +103,7 @@ async fn those_that_fail_are_left_out_with_the_reason_and_litter_is_ignored() {
         assert!(row["entered"] == false && row["reason"].as_str().unwrap().contains(reason), "{row}");
     }
     assert!(row(&checked, "crash")["details"].as_str().unwrap().contains("oh no"));
-    assert_eq!((names(&checked["bots"]).len(), &checked["games"]), (10, &12.into()));
+    assert_eq!((names(&checked["bots"]).len(), &checked["games"]), (12, &12.into()));
     assert_eq!(names(&folder.results(&[]).await["standings"]), ["Zoë B", "ada", "fixed", "house"]);
 
     let version = async || row(&folder.start(&CHECK).results().await, "ada")["version"].clone();
@@ -124,14 +128,39 @@ async fn a_tournament_that_has_begun_keeps_its_entrants() {
     folder.write("in/ada.sh", "exit 1");
     folder.write("in/bob.sh", LINES_BOT);
 
+    folder.start_tournament(&[]).fails_with("ada has games left, and its submission now fails").await;
+    fs::rename(folder.path("in"), folder.path("away")).unwrap();
     let running = folder.start_tournament(&[]);
 
     running.says("ada plays on as it last passed").await;
     let results = running.results().await;
     assert_eq!((names(&results["standings"]), tally(&results, "ada")), (vec!["ada", "house"], (2, 0)));
-    fs::remove_dir_all(folder.path("in")).unwrap();
     fs::remove_dir_all(folder.path("t.builds")).unwrap();
     assert_eq!(folder.results(&[]).await["standings"], results["standings"]);
+}
+
+#[tokio::test]
+async fn a_failing_submission_without_games_holds_nobody_up_and_a_renamed_one_plays_on() {
+    let folder = Folder::with(file("clock = '1h'\nsubmissions = 'in'", &[]));
+    ["ada", "nod"].iter().for_each(|name| folder.write(&format!("in/{name}.sh"), LINES_BOT));
+    let first = folder.results(&["--handouts", "out"]).await;
+    let is_without_ada = |game: &&Value| !names(&game["seats"]).contains(&"ada");
+    let game = first["game_list"].as_array().unwrap().iter().find(is_without_ada).unwrap();
+    folder.tournament(&format!("replay t.toml {}", game["number"]), &[]).succeeds().await;
+    folder.succeeds(&["admin", "rename", "nod", "team-8", "--db", "t.db"]).await;
+    fs::rename(folder.path("in/nod.sh"), folder.path("in/team-8.sh")).unwrap();
+    folder.write("in/ada.sh", "exit 1");
+    ["3-nod", "3-notes"].iter().for_each(|name| folder.write(&format!("out/{name}/mark.txt"), "A"));
+
+    folder
+        .start_tournament(&[])
+        .fails_with("take it back with `chain-reaction tournament reset-token t.toml team-8`")
+        .await;
+    folder.tournament("reset-token t.toml team-8", &[]).succeeds().await;
+
+    assert_eq!(tally(&folder.results(&["--handouts", "out"]).await, "team-8"), (4, 0));
+    assert_eq!(folder.list("out"), ["2-ada", "3-notes", "3-team_8"]);
+    assert_eq!(folder.read("out/3-team_8/mark.txt"), "A");
 }
 
 #[tokio::test]

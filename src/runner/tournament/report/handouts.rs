@@ -1,17 +1,17 @@
 //! A folder for each student: their results, and for each game the record and their own stderr.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::records::{self, files_of_games, make_folder, stem};
 use super::results::Results;
 use super::{games, save, standings, text};
 use crate::api::{Connection, pb};
 use crate::runner::bot::game_log_beside;
-use crate::system::say;
+use crate::system::{printable, say};
 
 const MAX_NAME_CHARS: usize = 40;
 
@@ -35,8 +35,13 @@ pub(super) async fn write(
     for (number, bot) in (1..).zip(&results.plan.entrants).filter(|(_, bot)| bot.level.is_none()) {
         let safe = |letter: char| if letter.is_alphanumeric() { letter } else { '_' };
         let name: String = bot.name.chars().take(MAX_NAME_CHARS).map(safe).collect();
-        let logs = logs.map(|logs| logs_of(logs, number)).unwrap_or_default();
+        let logs = logs.map(|logs| numbered(logs, number)).unwrap_or_default();
         let handout = Handout { folder: folder.join(format!("{number}-{name}")), logs };
+        for former in numbered(folder, number).into_iter().filter(|it| *it != handout.folder) {
+            if is_handout_of(&former, results, &bot.name) {
+                handout.take_over(&former).with_context(|| format!("cannot move {}", former.display()))?;
+            }
+        }
         handout.begin(results, &bot.name)?;
         handouts.insert(&bot.name, handout);
     }
@@ -47,15 +52,41 @@ pub(super) async fn write(
     records::for_each(connection, results, add).await
 }
 
-/// A log is named after its bot's number and name, and an admin may change the name. Another tournament's bot may have
+/// A log or a hand-out is named after its bot's number and name, and an admin may change the name. Another tournament's bot may have
 /// had the number, but none of its files has the id of one of this tournament's games.
-fn logs_of(logs: &Path, number: u32) -> Vec<PathBuf> {
-    let entries = fs::read_dir(logs).into_iter().flatten().flatten();
+fn numbered(folder: &Path, number: u32) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let own = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&format!("{number}-")));
     own.map(|entry| entry.path()).filter(|path| path.is_dir()).collect()
 }
 
+/// Whether it was written for this bot in this tournament, under whatever name. A copy such as `3-ada.old` was not.
+fn is_handout_of(folder: &Path, results: &Results, bot: &str) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let is_our_name =
+        name.split_once('-').is_some_and(|(_, name)| name.chars().all(|it| it.is_alphanumeric() || it == '_'));
+    let read = |file: &str| fs::read_to_string(folder.join(file)).ok();
+    let (Some(summary), Some(games)) = (read("results.txt"), read("games.csv")) else { return false };
+    let mut played = results.games.iter().filter(|game| game.bots.iter().any(|name| name == bot));
+    is_our_name
+        && !folder.is_symlink()
+        && summary.starts_with(&format!("{}: ", printable(&results.plan.name)))
+        && (games.lines().count() == 1 || played.any(|game| games.contains(&game.game_id)))
+}
+
 impl Handout {
+    /// What the organiser has added to the former folder moves along, or else stays there.
+    fn take_over(&self, former: &Path) -> io::Result<()> {
+        if !self.folder.exists() {
+            return fs::rename(former, &self.folder);
+        }
+        files_of_games(former)
+            .chain(["results.txt", "games.csv"].map(|file| former.join(file)))
+            .try_for_each(fs::remove_file)?;
+        let _ = fs::remove_dir(former);
+        Ok(())
+    }
+
     fn begin(&self, results: &Results, bot: &str) -> Result<()> {
         make_folder(&self.folder)?;
         // They may be of another tournament, in which this folder was somebody else's.

@@ -27,13 +27,13 @@ pub(super) fn page(results: &Results) -> String {
     let (name, rows) = (escape(&results.plan.name), &results.standings);
     let summary = format!("{}: {}.", results.headline(), results.description());
     let sprt = standings::sprt_line(results).map(|line| format!("<p>{}</p>", escape(&line))).unwrap_or_default();
-    let standings = table(&standings::table(results, rows), |_, _| None);
+    let standings = table(&standings::table_for_page(results), |_, _| None);
     let cross = table(&standings::cross(rows), |row, column| {
         let (row, opponent) = (&rows[row], column.checked_sub(LABEL_COLUMNS)?);
         let games = row.games_against[opponent];
         (games > 0).then(|| row.points_against[opponent] / f64::from(games))
     });
-    let (plot, bracket) = (plot(rows), or_blank(rounds::bracket(results).as_deref().map(bracket)));
+    let (plot, bracket) = (plot(rows), or_blank(rounds::bracket(results).map(|stages| bracket(results, &stages))));
     let (corrections, rounds) = (corrections(&results.corrections), rounds(results));
     let games = games::list(&results.games[..results.games.len().min(MAX_ROWS)]);
     let games = table(&games::table(&games), |_, _| None) + &left_out(results.games.len());
@@ -113,12 +113,13 @@ fn rounds(results: &Results) -> String {
 }
 
 /// A column for each round, in which a match stands between the two that lead to it.
-fn bracket(stages: &[Stage]) -> String {
+fn bracket(results: &Results, stages: &[Stage]) -> String {
     let item = |Match { bots, points, winner }: &Match| {
         let line = |(at, bot): (usize, &String)| {
             let tag = if Some(bot) == winner.as_ref() { "b" } else { "span" };
             let points = points.get(at).map_or("bye".into(), f64::to_string);
-            format!("<{tag}><bdi>{}</bdi> <i>{points}</i></{tag}>", escape(bot))
+            let mark = or_blank(results.departure(bot).map(|mark| format!(" <small>{mark}</small>")));
+            format!("<{tag}><bdi>{}</bdi>{mark} <i>{points}</i></{tag}>", escape(bot))
         };
         format!("<li>{}</li>\n", bots.iter().enumerate().map(line).collect::<String>())
     };

@@ -85,6 +85,7 @@ fn row(results: &Results, row: &pb::Standing) -> Value {
         "withdrawn": row.withdrawn,
         "disqualified": row.disqualified,
         "version": given(results.version(&row.name)),
+        "clock": results.own_clock(&row.name),
     })
 }
 

@@ -65,6 +65,20 @@ impl Results {
         self.entrant(name).map_or("", |entrant| &entrant.version)
     }
 
+    /// Only for a bot that has time odds.
+    pub fn own_clock(&self, name: &str) -> Option<String> {
+        self.entrant(name)?.clock.map(spell_clock)
+    }
+
+    /// "withdrawn" or "disqualified", for a bot that is.
+    pub fn departure(&self, name: &str) -> Option<&'static str> {
+        match self.standings.iter().find(|row| row.name == name)? {
+            pb::Standing { disqualified: true, .. } => Some("disqualified"),
+            pb::Standing { withdrawn: true, .. } => Some("withdrawn"),
+            _ => None,
+        }
+    }
+
     pub fn status(&self) -> String {
         word(self.progress.status().as_str_name(), "TOURNAMENT_STATUS_")
     }

@@ -67,7 +67,7 @@ pub(super) struct Stage {
 pub(super) struct Match {
     pub bots: Vec<String>,
     pub points: Vec<f64>,
-    /// Known once the next round is paired.
+    /// Known once the next round is paired, unless nobody went on.
     pub winner: Option<String>,
 }
 
@@ -85,6 +85,12 @@ pub(super) fn bracket(results: &Results) -> Option<Vec<Stage>> {
         };
         for it in &mut matches {
             it.winner = it.bots.iter().find(|bot| it.points.is_empty() || through.contains(bot)).cloned();
+            // The standings have a leader even if the last match has sent nobody on.
+            let is_unplayed = !it.points.is_empty() && it.points.iter().all(|&points| points == 0.0);
+            let is_walkover = it.bots.iter().filter(|bot| results.departure(bot).is_none()).count() == 1;
+            if at + 1 == results.rounds.len() && is_unplayed && !is_walkover {
+                it.winner = None;
+            }
         }
         let name = match depth.checked_sub(round.number) {
             Some(0) => "final".into(),

@@ -3,10 +3,10 @@
 use super::results::Results;
 use crate::api::pb;
 use crate::runner::ladder::{elo, margin};
-use crate::runner::table::Table;
+use crate::runner::table::{Table, or_blank};
 use crate::tournament::{Format, Sprt};
 
-/// Before the scores in a cross-table.
+/// Before the scores, in the standings and in a cross-table.
 pub(super) const LABEL_COLUMNS: usize = 2;
 
 fn scores<'a>(results: &Results, rows: &'a [pb::Standing], margin_heading: &str) -> Table<'a, pb::Standing> {
@@ -26,11 +26,19 @@ fn scores<'a>(results: &Results, rows: &'a [pb::Standing], margin_heading: &str)
 }
 
 pub(super) fn table<'a>(results: &Results, rows: &'a [pb::Standing]) -> Table<'a, pb::Standing> {
-    scores(results, rows, "±95%").note("version", |row| results.version(&row.name)).note("note", |row| match row {
-        pb::Standing { disqualified: true, .. } => "disqualified",
-        pb::Standing { withdrawn: true, .. } => "withdrawn",
-        _ => "",
-    })
+    scores(results, rows, "±95%")
+        .note("own clock", |row| or_blank(results.own_clock(&row.name)))
+        .note("version", |row| results.version(&row.name))
+        .note("note", |row| or_blank(results.departure(&row.name)))
+}
+
+/// With the note beside the name, because a page scrolls the last columns out of sight.
+pub(super) fn table_for_page(results: &Results) -> Table<'_, pb::Standing> {
+    let mut table = table(results, &results.standings);
+    if let Some(note) = table.columns.pop_if(|column| column.cells[0] == "note") {
+        table.columns.insert(LABEL_COLUMNS, note);
+    }
+    table
 }
 
 /// New columns go at the end, for whoever counts them.

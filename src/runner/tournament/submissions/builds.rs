@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
-use super::recipe::Recipe;
+use super::recipe::{JAVAC, Recipe};
 use crate::runner::bot::{self, Access, Hidden, Host, Log, Memory, Program, Protocol};
 use crate::runner::tournament::bot_keys::{SubmissionKeys, checksum};
 use crate::system::AtomicFile;
@@ -80,7 +80,7 @@ impl<'a> Builds<'a> {
     pub async fn make(&self, name: &str, path: &Path, host: &Arc<Host>, log: &Log) -> Result<Build> {
         let path = path.to_owned();
         let read = move || Contents::read(&path).map(|contents| (contents.checksum(), contents));
-        let (version, contents) = tokio::task::spawn_blocking(read).await??;
+        let (version, mut contents) = tokio::task::spawn_blocking(read).await??;
         let (build, command) = match &self.keys.command {
             Some(command) => (self.keys.build.clone(), command.clone()),
             None => Recipe::find(&contents)
@@ -93,9 +93,22 @@ impl<'a> Builds<'a> {
             return Ok(build);
         }
         self.make_room(name, &folder);
+        if build.as_ref().is_some_and(|words| words.iter().take(JAVAC.len()).eq(JAVAC)) {
+            contents.recode_java();
+        }
         contents.write_to(&folder).with_context(|| format!("cannot write in {}", folder.display()))?;
         if let Some(words) = build {
-            self.build(words, &folder, host, log).await.inspect_err(|_| drop(fs::remove_dir_all(&folder)))?;
+            let built = self.build(words, &folder, host, log).await.and_then(|()| {
+                ensure!(
+                    self.keys.command.is_some()
+                        || command != ["./bot"]
+                        || ["bot", "bot.exe"].iter().any(|name| folder.join(name).is_file()),
+                    "the build made no program called bot: have it write one, as with `-o bot`, or add a run.sh that \
+                     starts what it makes"
+                );
+                Ok(())
+            });
+            built.inspect_err(|_| drop(fs::remove_dir_all(&folder)))?;
         }
         let build = Build { folder, version, command, has_passed: false };
         build.save().map(|()| build)

@@ -12,6 +12,8 @@ use super::{ending_of, is_litter, recipe};
 const MAX_BYTES: u64 = 64 << 20;
 /// Folders count too.
 const MAX_FILES: usize = 2000;
+/// The bytes from 0x80 to 0x9F. The rest are as in Unicode.
+const WINDOWS_1252: &str = "€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
 
 /// By path within the submission.
 pub(super) struct Contents(pub BTreeMap<PathBuf, Vec<u8>>);
@@ -19,7 +21,7 @@ pub(super) struct Contents(pub BTreeMap<PathBuf, Vec<u8>>);
 impl Contents {
     /// A single file is renamed to `bot`, so that a student's name cannot shadow a module or spoil a class.
     pub fn read(path: &Path) -> io::Result<Self> {
-        let (mut files, mut room, mut count) = (BTreeMap::new(), MAX_BYTES, 0);
+        let (mut files, mut room, mut seen) = (BTreeMap::new(), MAX_BYTES, Vec::new());
         let mut pending = vec![path.to_owned()];
         while let Some(next) = pending.pop() {
             // A link could lead to a neighbour's work, and a pipe would never end.
@@ -29,10 +31,10 @@ impl Contents {
                     let entry = entry?;
                     if !is_litter(&entry.file_name().to_string_lossy()) {
                         pending.push(entry.path());
-                        count += 1;
+                        seen.push(entry.path());
                     }
-                    if count > MAX_FILES {
-                        return Err(io::Error::other(format!("it has more than {MAX_FILES} files")));
+                    if seen.len() > MAX_FILES {
+                        return Err(io::Error::other(too_many(path, &seen)));
                     }
                 }
             } else if kind.is_file() {
@@ -71,6 +73,18 @@ impl Contents {
         data_encoding::HEXLOWER.encode(&sum.finalize()[..6])
     }
 
+    /// Editors on Windows write a byte order mark or Windows-1252, and `javac` refuses both, even in a comment.
+    pub fn recode_java(&mut self) {
+        let letter = |&byte: &u8| {
+            byte.checked_sub(0x80).and_then(|at| WINDOWS_1252.chars().nth(at.into())).unwrap_or(byte.into())
+        };
+        for (_, bytes) in self.0.iter_mut().filter(|(path, _)| ending_of(path) == "java") {
+            let source = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+            let text: String = str::from_utf8(source).map_or_else(|_| source.iter().map(letter).collect(), Into::into);
+            *bytes = text.into_bytes();
+        }
+    }
+
     pub fn write_to(&self, folder: &Path) -> io::Result<()> {
         for (path, bytes) in &self.0 {
             let path = folder.join(path);
@@ -89,6 +103,25 @@ impl Contents {
             }
         }
         Ok(())
+    }
+}
+
+/// Names the folder that has most of the entries `seen` in `root`, within any that only wrap the rest.
+fn too_many(root: &Path, seen: &[PathBuf]) -> String {
+    let (problem, mut top) = (format!("it has more than {MAX_FILES} files"), root.to_owned());
+    loop {
+        let mut counts = BTreeMap::<_, usize>::new();
+        for first in seen.iter().filter_map(|path| path.strip_prefix(&top).ok()?.iter().next()) {
+            *counts.entry(first).or_default() += 1;
+        }
+        match counts.iter().max_by_key(|(_, count)| **count).map(|(name, count)| (top.join(name), *count)) {
+            Some((wrapper, _)) if counts.len() == 1 => top = wrapper,
+            Some((fullest, count)) if count > MAX_FILES / 10 => {
+                let folder = format!("{}/", fullest.strip_prefix(root).unwrap_or(&fullest).display());
+                return format!("{problem}, and at least {} are in {folder:?}", count - 1);
+            }
+            _ => return problem,
+        }
     }
 }
 

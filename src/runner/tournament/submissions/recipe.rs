@@ -16,6 +16,7 @@ const INTERPRETERS: [(&str, &[&str]); 7] = [
     ("sh", &["bash"]),
     ("jar", &["java", "-jar"]),
 ];
+pub(super) const JAVAC: [&str; 5] = ["javac", "-encoding", "UTF-8", "-d", "."];
 const C_PLUS_PLUS: [&str; 3] = ["cpp", "cc", "cxx"];
 
 #[derive(Debug, PartialEq)]
@@ -114,16 +115,24 @@ impl Recipe {
             if class.starts_with(['-', '@']) {
                 return Err(format!("{main:?} is not named after a class"));
             }
-            let build = words(&["javac", "-encoding", "UTF-8", "-d", "."], &java);
+            let build = words(&JAVAC, &java);
             Ok(Self { build: Some(build), command: words(&["java", "-cp", ".", &class], &[]) })
         } else if is_compiled && (c.len() + c_plus_plus.len() > 0 || has("build.sh") && runnable.is_empty()) {
             let compiler = if c_plus_plus.is_empty() { "cc" } else { "c++" };
             let mut build = words(&[compiler, "-O2", "-pthread", "-o", "bot"], &[c, c_plus_plus].concat());
             build.push("-lm".into());
             Ok(Self { build: own_build.or(Some(build)), command: words(&["./bot"], &[]) })
-        } else if runnable.is_empty() {
-            Err("it has no program: no run.sh, and no Python, JavaScript, Java, C, C++ or Ruby".into())
         } else {
+            let is_in_src = |path: &&Path| path.parent() == Some("src".as_ref()) && run(path).is_some();
+            let runnable = if runnable.is_empty() { all().filter(is_in_src).collect() } else { runnable };
+            if runnable.is_empty() {
+                return Err(match all().filter(|path| run(path).is_some()).min_by_key(|path| path.iter().count()) {
+                    Some(deeper) => {
+                        format!("it has no program at its top or in src: move {deeper:?} up, or add a run.sh")
+                    }
+                    None => "it has no program: no run.sh, and no Python, JavaScript, Java, C, C++ or Ruby".into(),
+                });
+            }
             let main = main_of(&runnable, |path| text(path).contains("__main__"))?;
             Ok(Self { build: own_build.filter(|_| has("build.sh")), command: run(main).unwrap_or_default() })
         }
@@ -152,6 +161,7 @@ mod tests {
             (&["player.py=if __name__ == '__main__':", "board.py"], " | python3 ./player.py"),
             (&["index.js", "node_modules/x/bot.js"], " | node ./index.js"),
             (&["bot=\x7fELF", "ai.c", "plot.py"], "cc -O2 -pthread -o bot ./ai.c -lm | ./bot"),
+            (&["README.md", "src/bot.py", "src/board.py", "tests/main.py"], " | python3 ./src/bot.py"),
             (&["a.cpp", "Makefile"], "make | ./bot"),
             (&["run.sh", "build.sh", "bot.py"], "bash ./build.sh | bash ./run.sh"),
             (&["main.go", "build.sh"], "bash ./build.sh | ./bot"),
@@ -162,6 +172,7 @@ mod tests {
         assert!(found(&["a.py", "b.py"]).starts_with("any of \"a.py\", \"b.py\""));
         assert!(found(&["bot.py", "bot.js"]).starts_with("any of"));
         assert!(found(&["report.pdf"]).starts_with("it has no program"));
+        assert!(found(&["README.md", "code/bot.py"]).contains("move \"code/bot.py\" up"));
         assert!(found(&["A.java=// void main"]).contains("main method"));
     }
 
