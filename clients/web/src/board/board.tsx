@@ -19,6 +19,8 @@ type Props = {
   /** Where the person here may play. */
   legal?: readonly number[] | undefined;
   hint?: number | undefined;
+  /** A move that has been chosen, and that the server has yet to confirm. */
+  pending?: number | undefined;
   onPick?: (index: number) => void;
 };
 
@@ -44,7 +46,7 @@ function indexUnder(event: Event): number | undefined {
   return square ? Number(square.dataset.index) : undefined;
 }
 
-export function Board({ layout, label, frame, names = [], legal, hint, onPick }: Props) {
+export function Board({ layout, label, frame, names = [], legal, hint, pending, onPick }: Props) {
   const grid = useRef<HTMLDivElement>(null);
   const [focused, setFocused] = useState(0);
   const [zoomed, setZoomed] = useState(false);
@@ -76,6 +78,7 @@ export function Board({ layout, label, frame, names = [], legal, hint, onPick }:
       bursting.has(index) && "bursting",
       index === frame?.lastMove && "last",
       index === hint && "hint",
+      index === pending && "pending",
     ];
     return (
       <Square

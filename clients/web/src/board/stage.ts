@@ -3,8 +3,8 @@ import type { MovePlayed } from "@proto/event";
 import type { Position, Wave } from "@proto/position";
 import { present } from "../api/present";
 import { speed, WAVE_MS } from "../preferences";
-import { pause } from "../waiting";
 import type { Layout } from "./layout";
+import { Timetable } from "./timetable";
 
 /** With more moves than this waiting, the board jumps to the newest. */
 const MAX_QUEUED_MOVES = 8;
@@ -12,6 +12,11 @@ const MAX_QUEUED_MOVES = 8;
 const MAX_CASCADE_BEATS = 16;
 /** Waves that would be shorter than this are drawn several at a time. */
 const MIN_FRAME_MS = 50;
+/** How much of a player's remaining time an animation may take. */
+const MAX_CLOCK_SHARE = 0.05;
+const LEAD_IN_BEATS = 1;
+/** How long a dropped orb is seen before its cell bursts. */
+const DROP_BEATS = 0.5;
 
 /** The board at one instant, which may be in the middle of a cascade. */
 export type Frame = {
@@ -28,12 +33,21 @@ export type Move = Pick<MovePlayed, "player" | "cell" | "waves" | "waveCount" | 
 /** `leadIn` leaves a moment first, so that an instant reply is seen as a move of its own. */
 type Scene = { after: Frame; move?: Move; leadIn?: boolean };
 
+/** The server leaves out the effects of a huge cascade's last waves. The final position follows regardless. */
+const drawableWaves = (move: Move) => move.waves.filter((wave) => wave.changed.length > 0);
+
+function beatsOf({ move, leadIn }: Scene): number {
+  const cascade = move?.waves.length ? DROP_BEATS + Math.min(drawableWaves(move).length, MAX_CASCADE_BEATS) : 0;
+  return cascade + (leadIn ? LEAD_IN_BEATS : 0);
+}
+
 /** Shows moves one after another, wave by wave. */
 export class Stage {
   readonly frame;
   readonly playing = signal(false);
   private queue: Scene[] = [];
   private performance = new AbortController();
+  private timetable = new Timetable(() => this.beatMs());
   private newest: Frame;
 
   constructor(
@@ -73,9 +87,19 @@ export class Stage {
     this.enqueue({ after: { ...this.newest, position } });
   }
 
+  /**
+   * For when the clock of somebody here is running, with `timeLeftMs` on it. Whatever is playing or waiting speeds up
+   * to end within a small share of that time.
+   */
+  hurry(timeLeftMs: number): void {
+    if (this.playing.value) this.timetable.endWithin(timeLeftMs * MAX_CLOCK_SHARE);
+  }
+
   private enqueue(scene: Scene): void {
+    if (!this.playing.value) this.timetable = new Timetable(() => this.beatMs());
     this.newest = scene.after;
     this.queue.push(scene);
+    this.timetable.add(beatsOf(scene));
     if (this.queue.length > MAX_QUEUED_MOVES) this.skip();
     else if (!this.playing.value) void this.perform();
   }
@@ -85,7 +109,7 @@ export class Stage {
     const stop = this.performance.signal;
     this.playing.value = true;
     for (let scene = this.queue.shift(); scene; scene = this.queue.shift()) {
-      if (scene.leadIn && this.beatMs() > 0) await pause(this.beatMs(), stop);
+      if (scene.leadIn && this.beatMs() > 0) await this.hold(LEAD_IN_BEATS, stop);
       if (scene.move?.waves.length && this.beatMs() > 0 && !stop.aborted) await this.cascade(scene.move, stop);
       if (stop.aborted) return;
       this.frame.value = scene.after;
@@ -96,6 +120,11 @@ export class Stage {
   /** It hurries as moves pile up, though not for the one reply that is usual. */
   private beatMs(): number {
     return WAVE_MS[speed()] / Math.max(1, this.queue.length);
+  }
+
+  private hold(beats: number, stop: AbortSignal): Promise<void> {
+    this.timetable.advance(beats);
+    return this.timetable.wait(stop);
   }
 
   private async cascade(move: Move, stop: AbortSignal): Promise<void> {
@@ -114,20 +143,15 @@ export class Stage {
 
     put(lastMove, (orbs[lastMove] ?? 0) + 1);
     show();
-    await pause(this.beatMs() / 2, stop);
+    await this.hold(DROP_BEATS, stop);
 
-    // The server leaves out the effects of a huge cascade's last waves. The final position follows regardless.
-    const waves = move.waves.filter((wave) => wave.changed.length > 0);
-    let due = performance.now();
+    const waves = drawableWaves(move);
     for (const [index, wave] of waves.entries()) {
       if (stop.aborted) return;
-      const ms = this.beatMs() * Math.min(1, MAX_CASCADE_BEATS / waves.length);
-      // Keeping to a timetable lets a slow device drop waves instead of falling behind.
-      due += ms;
-      const remaining = due - performance.now();
-      if (remaining >= MIN_FRAME_MS) {
-        show({ wave, number: index + 1, of: move.waveCount, player: move.player, ms: remaining });
-        await pause(remaining, stop);
+      const ms = this.timetable.advance(Math.min(1, MAX_CASCADE_BEATS / waves.length));
+      if (ms >= MIN_FRAME_MS) {
+        show({ wave, number: index + 1, of: move.waveCount, player: move.player, ms });
+        await this.timetable.wait(stop);
       }
       for (const [place, cell] of wave.changed.entries()) put(cell, wave.orbs[place] ?? 0);
     }
