@@ -1,3 +1,5 @@
+import type { ComponentChildren } from "preact";
+
 export function Orb({ player }: { player: number }) {
   return <i class={`orb badge p${player}`} aria-hidden="true" />;
 }
@@ -8,6 +10,15 @@ export function Player({ player, name }: { player: number; name: string | undefi
     <span class="player">
       <Orb player={player} />
       <bdi>{name}</bdi>
+    </span>
+  );
+}
+
+/** A name and what is said of it, on one line. Where that is too long, only the name is cut short. */
+export function Named({ name, children }: { name: string | undefined; children: ComponentChildren }) {
+  return (
+    <span class="named">
+      <bdi title={name}>{name}</bdi> <span>{children}</span>
     </span>
   );
 }
