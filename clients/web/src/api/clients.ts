@@ -10,7 +10,9 @@ import { apiKey } from "./key";
 declare const SERVER_URL: string;
 
 const sendApiKey: Interceptor = (next) => (request) => {
-  if (apiKey.value) request.header.set("authorization", `Bearer ${apiKey.value}`);
+  if (apiKey.value && !request.header.has("authorization")) {
+    request.header.set("authorization", `Bearer ${apiKey.value}`);
+  }
   return next(request);
 };
 

@@ -1,21 +1,38 @@
-import { BinaryReader } from "@bufbuild/protobuf/wire";
-import { Code, ConnectError } from "@connectrpc/connect";
+import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
+import { ConnectError } from "@connectrpc/connect";
 
 const REASON_FIELD = 1;
+const METADATA_FIELD = 3;
+const KEY_FIELD = 1;
+const VALUE_FIELD = 2;
 
-/** The stable reason in a refusal's google.rpc.ErrorInfo, or "" if it has none. */
-export function reasonOf(error: unknown): string {
-  if (!(error instanceof ConnectError)) return "";
-  for (const detail of error.details) {
-    if (!("type" in detail) || detail.type !== "google.rpc.ErrorInfo") continue;
-    const reader = new BinaryReader(detail.value);
-    while (reader.pos < reader.len) {
-      const [field, wireType] = reader.tag();
-      if (field === REASON_FIELD) return reader.string();
-      reader.skip(wireType);
-    }
+/** Every value of one string or message field. */
+function valuesOf(message: Uint8Array, wanted: number): Uint8Array[] {
+  const values = [];
+  for (const reader = new BinaryReader(message); reader.pos < reader.len; ) {
+    const [field, wireType] = reader.tag();
+    if (field === wanted && wireType === WireType.LengthDelimited) values.push(reader.bytes());
+    else reader.skip(wireType);
   }
-  return "";
+  return values;
+}
+
+const textOf = (message: Uint8Array, field: number) => new TextDecoder().decode(valuesOf(message, field)[0]);
+
+/** A refusal's google.rpc.ErrorInfo, which is empty if it has none. */
+function infoOf(error: unknown): Uint8Array {
+  for (const detail of error instanceof ConnectError ? error.details : []) {
+    if ("type" in detail && detail.type === "google.rpc.ErrorInfo") return detail.value;
+  }
+  return new Uint8Array();
+}
+
+/** The stable reason of a refusal, or "" if it has none. */
+export const reasonOf = (error: unknown) => textOf(infoOf(error), REASON_FIELD);
+
+export function metadataOf(error: unknown): Record<string, string> {
+  const entries = valuesOf(infoOf(error), METADATA_FIELD);
+  return Object.fromEntries(entries.map((entry) => [textOf(entry, KEY_FIELD), textOf(entry, VALUE_FIELD)]));
 }
 
 export const wantsKey = (error: unknown) =>
@@ -29,13 +46,15 @@ const PASSING_REASONS = [
   "TOO_MANY_STREAMS",
   "DEADLINE_EXCEEDED",
 ];
-const LASTING_CODES = [Code.PermissionDenied, Code.Unauthenticated, Code.Unimplemented];
 
-/** Whether the same call may succeed later. The server gives every refusal a reason, so one without is the network's. */
+/**
+ * Whether the same call may succeed later. The server gives every refusal a reason, so one without is the network's or
+ * a proxy's, whatever its code.
+ */
 export function isTransient(error: unknown): boolean {
   if (!(error instanceof ConnectError)) return false;
   const reason = reasonOf(error);
-  return reason ? PASSING_REASONS.includes(reason) : !LASTING_CODES.includes(error.code);
+  return !reason || PASSING_REASONS.includes(reason);
 }
 
 const MOVED_ON = "The game moved on before your move arrived.";
@@ -44,6 +63,7 @@ const MOVED_ON = "The game moved on before your move arrived.";
 const PLAIN_WORDS: Record<string, string> = {
   GAME_NOT_FOUND: "There is no such game. It may have been deleted.",
   TOURNAMENT_NOT_FOUND: "There is no such tournament.",
+  BOT_NOT_FOUND: "There is no such bot. It may have been renamed.",
   JOIN_CODE_NOT_FOUND: "No seat has this join code. Check it, or ask for a new invitation.",
   SEAT_TAKEN: "Somebody has already taken this seat.",
   API_KEY_MISSING: "This server needs an API key for that.",
@@ -56,6 +76,9 @@ const PLAIN_WORDS: Record<string, string> = {
   OPPONENTS_CELL: "That cell is another player's. Pick an empty one or one of your own.",
   GAME_OVER: "The game is over.",
   GAME_NOT_STARTED: "The game starts once every seat is taken.",
+  ALREADY_OUT: "That player is already out.",
+  GAME_CHANGED: "Somebody has joined or left meanwhile, so the game was not called off.",
+  GAME_STARTED: "The game has begun. To leave it now, resign.",
   PLY_PASSED: MOVED_ON,
   PLAYER_MISMATCH: MOVED_ON,
 };

@@ -13,20 +13,23 @@ type Props = {
 export function Dialog({ title, confirm, onConfirm, onCancel, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
-  useLayoutEffect(() => dialog.current?.showModal(), []);
-  // Closing it, rather than just removing it, hands the focus back.
-  const closeThen = (action: () => void) => (event: Event) => {
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing it, rather than just removing it, hands the focus back.
+    return () => element?.close();
+  }, []);
+  const instead = (action: () => void) => (event: Event) => {
     event.preventDefault();
-    dialog.current?.close();
     action();
   };
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} onCancel={closeThen(onCancel)}>
-      <form class="stack" onSubmit={closeThen(onConfirm)}>
+    <dialog ref={dialog} aria-labelledby={titleId} onCancel={instead(onCancel)}>
+      <form class="stack" onSubmit={instead(onConfirm)}>
         <h2 id={titleId}>{title}</h2>
         {children}
         <div class="actions">
-          <button type="button" onClick={closeThen(onCancel)}>
+          <button type="button" onClick={instead(onCancel)}>
             Not now
           </button>
           <button type="submit" class="primary">
