@@ -58,7 +58,7 @@ enum Command {
     Tournament(tournament::Command),
     /// Play in a server's tournaments with any program that reads stdin and writes stdout
     Bot(bot::Arguments),
-    /// Find the best moves in a position, or the blunders in a game
+    /// Find the best moves in a position, or the mistakes in a game
     Analyze(offline::Analyze),
     /// Prove who wins a small board with perfect play
     Solve(offline::Solve),

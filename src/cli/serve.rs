@@ -33,6 +33,9 @@ pub(super) struct Arguments {
     #[arg(long, env = "CHAIN_REACTION_HEARTBEAT_MS", value_name = "MS", default_value_t = DEFAULT.heartbeat.as_millis() as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(10..))]
     heartbeat_ms: u32,
+    /// The longest that clocks stand still after an outage, so that players can reconnect
+    #[arg(long, env = "CHAIN_REACTION_OUTAGE_GRACE", value_name = "TIME", default_value = "10s", value_parser = milliseconds)]
+    outage_grace: u32,
     /// How many suggestions are searched at once; engine seats get as many threads again [default: one a core]
     #[arg(long, env = "CHAIN_REACTION_SEARCH_THREADS", value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -123,6 +126,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<()> {
     let config = Config {
         games: GameLimits { max_live, keep_finished, keep_abandoned },
         heartbeat: Duration::from_millis(arguments.heartbeat_ms.into()),
+        outage_grace: Duration::from_millis(arguments.outage_grace.into()),
         search_threads: arguments.search_threads.map(usize::from),
         search_queue: arguments.search_queue.into(),
         search_slice: Duration::from_millis(arguments.search_slice_ms.into()),

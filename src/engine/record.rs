@@ -95,6 +95,24 @@ impl Record {
         self.labels.insert(key.into(), value.into());
     }
 
+    /// The label that says how many of the first moves were dealt, and not chosen by the players.
+    #[doc(hidden)]
+    pub const OPENING_LABEL: &str = "opening_moves";
+
+    /// Labels are free text, so anything but a number means none.
+    #[doc(hidden)]
+    pub fn opening_moves_in(labels: &BTreeMap<String, String>) -> u32 {
+        labels.get(Self::OPENING_LABEL).and_then(|moves| moves.trim().parse().ok()).unwrap_or(0)
+    }
+
+    /// Marks the first moves as dealt, if there are any.
+    #[doc(hidden)]
+    pub fn set_opening_moves(&mut self, moves: u32) {
+        if moves != Self::opening_moves_in(&self.labels) {
+            self.set_label(Self::OPENING_LABEL, moves.to_string());
+        }
+    }
+
     /// The position before the first step.
     pub fn start(&self) -> &Position {
         &self.start

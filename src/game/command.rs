@@ -4,8 +4,11 @@
 use std::cmp::Ordering;
 
 use super::log::Join;
-use super::{Action, Authority, Controller, Digest, Game};
+use super::{Action, Authority, Controller, Digest, Game, Status};
 use crate::engine::{Board, Cell, Forfeit, IllegalMove, Player};
+
+/// So that a guest who keeps changing their mind cannot grow a log without end.
+const MAX_LEAVES: usize = 64;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Refusal {
@@ -33,6 +36,16 @@ pub(crate) enum Refusal {
     IndexOffBoard { index: u32, squares: usize },
     #[error("the game is over: it was aborted")]
     Aborted,
+    #[error("the game has gone on to sequence {last}: read it again")]
+    Changed { last: u32 },
+    #[error("play has begun: resign instead")]
+    Started,
+    #[error("only a guest can leave, with the token from JoinGame: the host can delete the game")]
+    NotAGuest,
+    #[error("this game's seats have been left {MAX_LEAVES} times, which is the most: resign instead")]
+    LeftTooOften,
+    #[error("this game can have no rematch: {0}")]
+    NoRematch(&'static str),
     #[error(transparent)]
     Illegal(#[from] IllegalMove),
 }
@@ -73,7 +86,7 @@ pub(crate) struct Move {
 }
 
 #[derive(Clone, Copy)]
-enum Caller {
+pub(super) enum Caller {
     Host,
     Seat(Player),
 }
@@ -150,6 +163,26 @@ impl Game {
         Ok(Decision::Append(Action::Join(Box::new(Join { player, name: name.into(), token }))))
     }
 
+    pub fn decide_leave(&self, token: Option<Digest>) -> Result<Decision, Refusal> {
+        let actions = || self.log().iter().map(|entry| &entry.action);
+        let was_given = || actions().any(|action| matches!(action, Action::Join(join) if Some(join.token) == token));
+        let player = match self.identify(token) {
+            Err(Refusal::TokenInvalid) if was_given() => return Ok(self.no_change()),
+            Ok(Caller::Seat(player)) if self.state().seats[player.index()].controller == Controller::Open => player,
+            other => return other.and(Err(Refusal::NotAGuest)),
+        };
+        self.running()?;
+        if self.state().status() == Status::Running {
+            Err(Refusal::Started)
+        } else if !self.state().position.is_in(player) {
+            Err(IllegalMove::NotPlaying { player }.into())
+        } else if actions().filter(|action| matches!(action, Action::Leave(_))).count() >= MAX_LEAVES {
+            Err(Refusal::LeftTooOften)
+        } else {
+            Ok(Decision::Append(Action::Leave(player)))
+        }
+    }
+
     pub fn require_host(&self, authority: Authority) -> Result<(), Refusal> {
         let Authority::Token(token) = authority else { return Ok(()) };
         match self.identify(token)? {
@@ -182,7 +215,7 @@ impl Game {
         if self.state().aborted.is_some() { Err(Refusal::Aborted) } else { Ok(self.state().position.running()?) }
     }
 
-    fn identify(&self, token: Option<Digest>) -> Result<Caller, Refusal> {
+    pub(super) fn identify(&self, token: Option<Digest>) -> Result<Caller, Refusal> {
         let token = token.ok_or(Refusal::TokenMissing)?;
         if token == self.state().setup.host_token {
             return Ok(Caller::Host);
@@ -190,7 +223,7 @@ impl Game {
         self.seat_of(token).map(Caller::Seat).ok_or(Refusal::TokenInvalid)
     }
 
-    fn moves_for(&self, caller: Caller, player: Player) -> bool {
+    pub(super) fn moves_for(&self, caller: Caller, player: Player) -> bool {
         match caller {
             Caller::Host => self.state().seats[player.index()].controller == Controller::Host,
             Caller::Seat(seat) => seat == player,

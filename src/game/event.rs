@@ -22,10 +22,15 @@ pub(crate) enum EventKind {
         player: Player,
         name: String,
     },
+    SeatFreed {
+        player: Player,
+        name: String,
+    },
     MovePlayed {
         player: Player,
         cell: Cell,
         ply: u32,
+        is_opening: bool,
         cascade: Cascade,
         position: Position,
     },
@@ -60,9 +65,13 @@ impl GameState {
         let position = &self.position;
         let mut kinds = match entry.action {
             Action::Move(player, cell) => {
-                vec![EventKind::MovePlayed { player, cell, ply: self.ply, cascade, position: position.clone() }]
+                let (ply, is_opening) = (self.ply, self.ply <= self.setup.opening_moves());
+                vec![EventKind::MovePlayed { player, cell, ply, is_opening, cascade, position: position.clone() }]
             }
             Action::Join(ref join) => vec![EventKind::SeatTaken { player: join.player, name: join.name.clone() }],
+            Action::Leave(player) => {
+                vec![EventKind::SeatFreed { player, name: self.seats[player.index()].name.clone() }]
+            }
             Action::Abort(ref reason) => vec![EventKind::GameAborted { reason: reason.clone() }],
             Action::Resign(_) | Action::Forfeit(..) => Vec::new(),
         };

@@ -16,6 +16,8 @@ pub(crate) enum Action {
     Forfeit(Player, Forfeit),
     /// Boxed, to keep a long log of moves small.
     Join(Box<Join>),
+    /// Gives up a seat that was joined, before play begins.
+    Leave(Player),
     /// Ends the game without a winner, for this reason.
     Abort(Arc<str>),
 }
@@ -33,7 +35,7 @@ impl Action {
         match *self {
             Self::Resign(_) => OutReason::Resigned,
             Self::Forfeit(_, why) => OutReason::Forfeited(why),
-            Self::Move(..) | Self::Join(_) | Self::Abort(_) => OutReason::Eliminated,
+            Self::Move(..) | Self::Join(_) | Self::Leave(_) | Self::Abort(_) => OutReason::Eliminated,
         }
     }
 
@@ -42,7 +44,16 @@ impl Action {
             Self::Move(_, cell) => Some(Step::Move(cell)),
             Self::Resign(player) => Some(Step::Resign(player)),
             Self::Forfeit(player, why) => Some(Step::Forfeit(player, why)),
-            Self::Join(_) | Self::Abort(_) => None,
+            Self::Join(_) | Self::Leave(_) | Self::Abort(_) => None,
+        }
+    }
+
+    /// Whose seat it takes or frees.
+    pub fn reseats(&self) -> Option<Player> {
+        match self {
+            Self::Join(join) => Some(join.player),
+            Self::Leave(player) => Some(*player),
+            _ => None,
         }
     }
 }
@@ -96,11 +107,14 @@ pub(crate) enum BrokenLog {
 pub(crate) struct Game {
     state: GameState,
     log: Vec<Entry>,
-    /// Every seat token so far: the host's seats and those that were joined.
+    /// Every seat token that works: the host's seats and those that were joined.
     pub(super) seat_tokens: Vec<(Player, Digest)>,
 }
 
 impl Game {
+    /// In a record, which has no other way to say so.
+    pub(super) const ABORTED_LABEL: &str = "aborted";
+
     /// A new game, with the steps of an imported record already played.
     pub fn create(id: GameId, setup: Setup, steps: &[Step]) -> Result<Self, IllegalMove> {
         let mut game = Self::empty(id, setup);
@@ -132,7 +146,7 @@ impl Game {
         Self { seat_tokens: setup.seat_tokens.clone(), state: GameState::initial(id, Arc::new(setup)), log: Vec::new() }
     }
 
-    fn apply(&mut self, entry: Entry) -> Result<(), IllegalMove> {
+    pub(super) fn apply(&mut self, entry: Entry) -> Result<(), IllegalMove> {
         self.state.apply(&entry)?;
         self.remember(entry);
         Ok(())
@@ -145,8 +159,10 @@ impl Game {
     }
 
     fn remember(&mut self, entry: Entry) {
-        if let Action::Join(join) = &entry.action {
-            self.seat_tokens.push((join.player, join.token));
+        match &entry.action {
+            Action::Join(join) => self.seat_tokens.push((join.player, join.token)),
+            Action::Leave(player) => self.seat_tokens.retain(|(seat, _)| seat != player),
+            _ => {}
         }
         self.log.push(entry);
     }
@@ -221,9 +237,10 @@ impl Game {
             }
         }
         plan.labels.iter().for_each(|(key, value)| record.set_label(key, value));
+        record.set_opening_moves(self.state.setup.opening_moves());
         // With one label too many, the record could not be imported.
-        if let Some(reason) = self.state.aborted.as_deref().filter(|_| plan.labels.len() < MAX_LABELS) {
-            record.set_label("aborted", if reason.is_empty() { "yes" } else { reason });
+        if let Some(reason) = self.state.aborted.as_deref().filter(|_| record.labels().len() < MAX_LABELS) {
+            record.set_label(Self::ABORTED_LABEL, if reason.is_empty() { "yes" } else { reason });
         }
         let steps = self.log.iter().filter_map(|entry| entry.action.step());
         steps.take_while(|_| !stop()).try_for_each(|step| record.push(step))?;

@@ -11,6 +11,7 @@ mod command;
 mod event;
 mod listing;
 mod log;
+mod rematch;
 mod secret;
 mod setup;
 mod state;

@@ -130,6 +130,12 @@ pub(crate) struct Credentials {
 pub(crate) struct Secret(pub [u8; 16]);
 
 impl Secret {
+    /// What a game's rematch gets its id from. Nobody is told the salt, so no caller can take that id first.
+    pub fn for_rematch_of(id: &GameId, salt: u64) -> Self {
+        let Digest(bytes) = Digest::of(&format!("rematch {id} {salt}"));
+        Self(std::array::from_fn(|at| bytes[at]))
+    }
+
     /// Not salted, so that a retry finds its game without another index.
     pub fn game_id(self) -> GameId {
         GameId(self.derive("game", 0, ID_LENGTH).into())

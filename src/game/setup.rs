@@ -165,7 +165,7 @@ pub(crate) fn check_labels(labels: &Labels) -> Result<(), InvalidField> {
 }
 
 /// The head of a game's log.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Setup {
     pub rules: u32,
     pub plan: Plan,
@@ -181,6 +181,9 @@ pub(crate) struct Setup {
     pub creator: Caller,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_ladder: bool,
+    /// The id of the game before. The host's seats are then vacant too, until they are accepted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rematch_of: Option<String>,
 }
 
 impl Setup {
@@ -200,6 +203,15 @@ impl Setup {
             imported,
             creator,
             is_ladder: false,
+            rematch_of: None,
+        }
+    }
+
+    /// How many of the first moves were dealt. Outside a tournament, a label may say so.
+    pub fn opening_moves(&self) -> u32 {
+        match self.creator.tournament_id() {
+            Some(_) => self.imported as u32,
+            None => Record::opening_moves_in(&self.plan.labels),
         }
     }
 

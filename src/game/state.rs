@@ -55,6 +55,8 @@ pub(crate) struct GameState {
     pub last_sequence: u32,
     pub updated_ms: u64,
     pub clocks: Option<Clocks>,
+    /// Only in a state that has just been read: how much longer the clocks stand still after an outage.
+    pub clock_pause_ms: u32,
     /// Why, if it was.
     pub aborted: Option<Arc<str>>,
 }
@@ -62,10 +64,14 @@ pub(crate) struct GameState {
 impl GameState {
     /// Before the first entry.
     pub fn initial(id: GameId, setup: Arc<Setup>) -> Self {
-        let seats = setup.plan.seats.iter().map(|seat| Seat {
+        let seats = setup.plan.start.players().zip(&setup.plan.seats).map(|(player, seat)| Seat {
             name: seat.name.clone(),
             controller: seat.controller,
-            vacant: seat.controller == Controller::Open,
+            vacant: match seat.controller {
+                Controller::Open => true,
+                Controller::Host => setup.rematch_of.is_some() && setup.plan.start.is_in(player),
+                Controller::Engine(_) | Controller::Bot => false,
+            },
             out: None,
         });
         let (position, seats) = (setup.plan.start.clone(), Arc::new(seats.collect()));
@@ -79,6 +85,7 @@ impl GameState {
             last_sequence: 1,
             updated_ms,
             clocks: None,
+            clock_pause_ms: 0,
             aborted: None,
             setup,
         };
@@ -191,6 +198,11 @@ impl GameState {
                 let seat = Arc::make_mut(&mut self.seats).get_mut(join.player.index());
                 let seat = seat.ok_or(IllegalMove::NotPlaying { player: join.player })?;
                 (seat.name, seat.vacant) = (join.name.clone(), false);
+            }
+            Action::Leave(player) => {
+                let planned = self.setup.plan.seats.get(player.index()).ok_or(IllegalMove::NotPlaying { player })?;
+                let seat = &mut Arc::make_mut(&mut self.seats)[player.index()];
+                (seat.name, seat.vacant) = (planned.name.clone(), true);
             }
             Action::Abort(ref reason) => self.aborted = Some(reason.clone()),
         }

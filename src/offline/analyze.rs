@@ -1,4 +1,4 @@
-//! The best moves in a position, or the blunders in a game.
+//! The best moves in a position, or the mistakes in a game.
 
 use std::io::{Write, stdout};
 use std::path::Path;
@@ -9,10 +9,7 @@ use anyhow::{anyhow, bail};
 use crate::engine::text::numbered_lines;
 use crate::engine::typed_board::{TypedBoard, read_position};
 use crate::engine::{Cell, Player, Position, Record};
-use crate::search::Limits;
-use crate::search::Line;
-use crate::search::Review;
-use crate::search::Searcher;
+use crate::search::{Grade, Limits, Line, MoveReview, Review, Searcher};
 use crate::system::{input, say};
 
 pub(crate) struct Options {
@@ -111,27 +108,37 @@ fn analyze(position: &Position, diagram: &str, options: &Options) -> anyhow::Res
     Ok(writeln!(std::io::stderr(), "{:.3} s", began.elapsed().as_secs_f64())?)
 }
 
+/// What is wrong with a move, if anything is.
+fn criticism(found: &MoveReview) -> Option<String> {
+    let grade = match found.grade() {
+        None => "",
+        Some(Grade::Inaccuracy) => "inaccuracy: ",
+        Some(Grade::Mistake) => "mistake: ",
+        Some(Grade::Blunder) => "blunder: ",
+    };
+    let better = found.better.as_ref()?;
+    Some(format!("{grade}{} was better ({})", cell_text(better.cell()), prospects(better)))
+}
+
 fn review(record: Record, options: &Options) -> anyhow::Result<()> {
     anyhow::ensure!(options.time_ms.is_none() && options.depth.is_none(), "a review is limited by --nodes alone");
     let (mut out, mut searcher, end) = (stdout().lock(), Searcher::new(), record.position().clone());
+    let (mut review, mut rows, mut turning_points) = (Review::new(record), Vec::new(), Vec::new());
     writeln!(out, "move  by  row,col  mover's chance")?;
-    for turn in Review::new(record) {
-        let verdict =
-            searcher
-                .review_move(&turn.position, turn.cell, options.nodes.unwrap_or(Review::DEFAULT_NODES), &|| false)?;
-        let row = format!(
-            "{:>4}  {}   {:<8} {}",
-            turn.ply,
-            turn.player.letter(),
-            cell_text(turn.cell),
-            prospects(&verdict.played)
-        );
-        match verdict.better.as_ref().filter(|_| verdict.is_blunder()) {
-            Some(better) => {
-                writeln!(out, "{row:<33} blunder: {} was better ({})", cell_text(better.cell()), prospects(better))?
-            }
-            None => writeln!(out, "{row}")?,
-        }
+    while let Some(turn) = review.next() {
+        let nodes = options.nodes.unwrap_or(Review::DEFAULT_NODES);
+        let verdict = review.conclude(&turn, searcher.review_move(&turn.position, turn.cell, nodes, &|| false)?);
+        let (by, cell, chance) = (turn.player.letter(), cell_text(turn.cell), prospects(&verdict.found.played));
+        let row = format!("{:>4}  {by}   {cell:<8} {chance}", turn.ply);
+        let noted = |note: Option<String>| note.map_or(row.clone(), |note| format!("{row:<33} {note}"));
+        let dealt = verdict.is_opening.then(|| "dealt as an opening".into());
+        writeln!(out, "{}", noted(verdict.found.grade().and(criticism(&verdict.found)).or(dealt)))?;
+        rows.push(noted(criticism(&verdict.found)));
+        turning_points = verdict.turning_points;
     }
+    if !turning_points.is_empty() {
+        writeln!(out, "\nturning points")?;
+    }
+    turning_points.iter().try_for_each(|&ply| writeln!(out, "{}", rows[ply as usize - 1]))?;
     Ok(writeln!(out, "\n{}", end.diagram().join("\n"))?)
 }

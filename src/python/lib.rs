@@ -5,6 +5,7 @@
 
 mod convert;
 mod games;
+mod records;
 mod searching;
 mod state;
 mod waiting;
@@ -23,7 +24,9 @@ mod _native {
     #[pymodule_export]
     use crate::games::{Games, choose_legal};
     #[pymodule_export]
-    use crate::state::{State, record};
+    use crate::records::{Review, record};
+    #[pymodule_export]
+    use crate::state::State;
 
     #[pyfunction]
     fn run_command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use chain_reaction::{Cell, Forfeit, IllegalMove, Level, Limits, Player, Position, Record, Step, in_process};
+use chain_reaction::{Cell, IllegalMove, Level, Limits, Player, Position, in_process};
 use chain_reaction_engine::observe;
 use chain_reaction_search::Stop;
 use pyo3::exceptions::PyValueError;
@@ -236,15 +236,6 @@ impl State {
         cell_object(py, search(py, &self.0, &limits)?.best_move()).cloned()
     }
 
-    /// Takes a `ReviewGameRequest`, and returns the response for one move.
-    fn _review(&self, cell: &Object<'_>, ply: u32, request: &[u8]) -> PyResult<Vec<u8>> {
-        let (played, nodes) = (read_cell(cell)?, in_process::read_review_nodes(request).map_err(raise)?);
-        let verdict = with_searcher(cell.py(), &self.0, nodes, |searcher, stop| {
-            searcher.review_move(&self.0, played, nodes, stop)
-        });
-        Ok(in_process::reviewed_move(ply, mover_or_winner(&self.0), &verdict?.map_err(refuse)?))
-    }
-
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
         (py.get_type::<Self>(), (self.notation(),))
     }
@@ -268,19 +259,4 @@ impl State {
     fn _repr_svg_<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         self.position(py)?.call_method0("_repr_svg_")
     }
-}
-
-/// The text record of a game. A step is a cell, or None where the player to move ran out of time.
-#[pyfunction]
-pub(crate) fn record(start: &State, steps: Vec<Option<(u8, u8)>>, names: Vec<String>) -> PyResult<String> {
-    let write = || {
-        let mut record = Record::new(start.0.clone())?;
-        start.0.players().zip(names).try_for_each(|(player, name)| record.set_name(player, name))?;
-        for cell in steps {
-            let timeout = Step::Forfeit(record.position().running()?, Forfeit::Timeout);
-            record.push(cell.map_or(timeout, |cell| Step::Move(cell.into())))?;
-        }
-        Ok(record.to_string())
-    };
-    write().map_err(refuse)
 }

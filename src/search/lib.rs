@@ -30,7 +30,7 @@ pub use searcher::Searcher;
 pub use {
     level::max_nodes,
     net::NetworkKind,
-    review::{MoveReview, Review},
+    review::{Grade, MoveReview, Review, Verdict},
     searcher::{Control, Stop},
     solver::Solver,
     tuning::{OpponentModel, Tuning},

@@ -75,6 +75,7 @@ impl View {
         let (player, text) = match event.kind.as_ref()? {
             Kind::GameStarted(_) => return None,
             Kind::SeatTaken(taken) => (taken.player, " joins".into()),
+            Kind::SeatFreed(freed) => (freed.player, ": the seat is free again".into()),
             Kind::MovePlayed(played) => {
                 let cell = Cell::from(played.cell);
                 self.last_move = Some(cell);
@@ -94,6 +95,11 @@ impl View {
             Kind::SeatTaken(taken) => {
                 if let Some(seat) = self.seat_mut(taken.player) {
                     (seat.name, seat.vacant) = (taken.name.clone(), false);
+                }
+            }
+            Kind::SeatFreed(freed) => {
+                if let Some(seat) = self.seat_mut(freed.player) {
+                    (seat.name, seat.vacant) = (freed.name.clone(), true);
                 }
             }
             Kind::MovePlayed(played) => {

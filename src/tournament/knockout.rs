@@ -1,7 +1,9 @@
 //! Single elimination. A level match gets further pairs of games, and if it is still level the higher seed goes on.
 
+use std::cmp::Ordering;
+
 use super::state::Pairing;
-use super::{BotIndex, Departure, Round, Tournament};
+use super::{BotIndex, Departure, Format, Round, Tournament};
 
 const TIE_BREAK_PAIRS: u32 = 3;
 
@@ -41,6 +43,65 @@ pub(super) fn stage(tournament: &Tournament) -> Stage {
         number += 1;
     }
     Stage::Won(lines[0])
+}
+
+/// A place in the bracket.
+pub(crate) struct Match {
+    pub round: u32,
+    /// The upper and the lower line.
+    pub bots: [Option<BotIndex>; 2],
+    /// By line, once the two are paired.
+    pub half_points: Option<[u32; 2]>,
+    pub tie_breaks: u32,
+    pub is_decided: bool,
+    pub winner: Option<BotIndex>,
+}
+
+impl Tournament {
+    /// Round by round from the top, with the matches that are still to come. Empty for any other format.
+    pub fn bracket(&self) -> Vec<Match> {
+        let mut bracket = Vec::new();
+        // Each line has its bot, if any, and whether that is final.
+        let mut lines: Vec<_> = first_lines(self.scores.tallies.len()).into_iter().map(|bot| (bot, true)).collect();
+        for round in (1..=lines.len().ilog2()).filter(|_| self.plan().format == Format::Knockout) {
+            let first = bracket.len();
+            bracket.extend(
+                lines.chunks(2).map(|pair| self.match_of(round, [pair[0].0, pair[1].0], pair[0].1 && pair[1].1)),
+            );
+            lines = bracket[first..].iter().map(|it| (it.winner, it.is_decided)).collect();
+        }
+        bracket
+    }
+
+    fn match_of(&self, round: u32, lines: [Option<BotIndex>; 2], is_filled: bool) -> Match {
+        let last_round = |bot: BotIndex| self.scores.tallies[bot].last_round;
+        let lines = lines.map(|line| line.filter(|&bot| self.scores.is_playing(bot) || last_round(bot) >= round));
+        let bots: Vec<_> = lines.into_iter().flatten().collect();
+        let is_theirs = |it: &&Pairing| it.round == round && bots.len() == 2 && it.bots.contains(&bots[0]);
+        let pairings: Vec<_> = self.pairings.iter().filter(is_theirs).collect();
+        let is_busy = |&game: &u32| bots.contains(&self.pairings[self.games[game as usize].pairing as usize].bots[0]);
+        let is_played = || {
+            pairings.iter().all(|it| it.started() >= it.games)
+                && !self.running.iter().chain(&self.to_replay).any(is_busy)
+        };
+        let (is_decided, winner) = match round.cmp(&self.round) {
+            Ordering::Less => (true, bots.iter().copied().find(|&bot| last_round(bot) > round)),
+            Ordering::Equal if bots.len() < 2 || is_played() && !needs_tie_break(self, &bots) => {
+                (true, winner(self, &bots))
+            }
+            Ordering::Greater if is_filled && bots.len() < 2 => (true, bots.first().copied()),
+            _ => (false, None),
+        };
+        let scored = |bot: BotIndex| pairings.iter().map(|it| it.half_points[usize::from(it.bots[1] == bot)]).sum();
+        Match {
+            round,
+            bots: lines,
+            half_points: (!pairings.is_empty()).then(|| [scored(bots[0]), scored(bots[1])]),
+            tie_breaks: pairings.iter().filter(|it| it.is_tie_break).count() as u32,
+            is_decided,
+            winner,
+        }
+    }
 }
 
 /// Those of the latest round's match that this bot is in.

@@ -24,6 +24,7 @@ mod swiss;
 mod tests;
 
 pub(crate) use corrections::{Amendment, Change, Correction, Selection};
+pub(crate) use knockout::Match;
 pub(crate) use log::{Action, Concurrency, Entry, Outcome, Progress, Round, Setup, Status, TournamentSummary};
 pub(crate) use plan::{Entrant, Format, Plan, check_bot_name};
 pub(crate) use ratings::Rating;

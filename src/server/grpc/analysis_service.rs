@@ -77,10 +77,10 @@ impl AnalysisService for AnalysisApi {
         let start = (self.0.clone(), caller, record.start().board().clone(), Review::new(record));
         let verdicts = stream::try_unfold(start, move |(service, caller, board, mut review)| async move {
             let next_turn = move |stop: Stop<'_>| (review.find(|turn| turn.ply > after_ply || stop()), review);
-            let (next, review) = replay_on(&board, &caller, next_turn).await?;
+            let (next, mut review) = replay_on(&board, &caller, next_turn).await?;
             let Some(turn) = next else { return Ok(None) };
-            let verdict = service.judge(caller.clone(), turn.position, turn.cell, nodes).await?;
-            let message = searching::reviewed_move(turn.ply, turn.player, &verdict);
+            let found = service.judge(caller.clone(), turn.position.clone(), turn.cell, nodes).await?;
+            let message = searching::reviewed_move(review.conclude(&turn, found));
             Ok(Some((message, (service, caller, board, review))))
         });
         let heartbeat = pb::ReviewGameResponse { heartbeat: Some(pb::Heartbeat {}), ..Default::default() };

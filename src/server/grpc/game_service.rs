@@ -1,5 +1,5 @@
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::stream::{self, BoxStream};
 use tonic::{Request, Status};
@@ -15,6 +15,8 @@ use super::{Limits, Reply, event_stream, parse, pb, render, reply, searching};
 use crate::api::pb::game_service_server::GameService;
 use crate::game::{GameState, JoinCode, Move, Plan, check_name, check_reason};
 use crate::server::service::{Error, Lane, ResultsWatcher, SearchRequest, Service, Update};
+
+const LEAST_HEARTBEAT_MS: u32 = 1000;
 
 pub(super) struct GameApi(pub Arc<Service>, pub Limits);
 
@@ -86,7 +88,15 @@ impl GameService for GameApi {
     async fn stream_events(&self, request: Request<pb::StreamEventsRequest>) -> Reply<Self::StreamEventsStream> {
         let (caller, request) = (caller(&request), request.into_inner());
         let options = EventOptions { positions: !request.omit_positions, wave_effects: request.wave_effects };
-        let watcher = self.0.watch(&caller, &parse::game_id(&request.game_id)?, request.after_sequence).await?;
+        let heartbeat = match request.heartbeat_ms {
+            0 => Duration::MAX,
+            ms @ ..LEAST_HEARTBEAT_MS => {
+                return Err(invalid_field("heartbeat_ms", format!("is at least {LEAST_HEARTBEAT_MS}, not {ms}")));
+            }
+            ms => Duration::from_millis(ms.into()),
+        };
+        let mut watcher = self.0.watch(&caller, &parse::game_id(&request.game_id)?, request.after_sequence).await?;
+        watcher.beat_every(heartbeat);
         Ok(with_frames(stream::empty(), event_stream::frames(watcher, caller, options)))
     }
 
@@ -100,11 +110,19 @@ impl GameService for GameApi {
     async fn get_game(&self, request: Request<pb::GetGameRequest>) -> Reply<pb::GetGameResponse> {
         let wait = request.get_ref().wait_for_turn.then(|| Wait::admit(&request)).transpose()?;
         let (service, actor, request) = (self.0.clone(), Actor::of(&request), request.into_inner());
-        let (view, id, caller) = (View::parse(request.view)?, parse::game_id(&request.game_id)?, actor.caller.clone());
+        let (view, caller) = (View::parse(request.view)?, actor.caller.clone());
+        let (id, player) = match (&*request.game_id, &*request.join_code) {
+            (id, "") => (parse::game_id(id)?, 0),
+            ("", code) => {
+                let (id, player) = service.invitation(&JoinCode::parse(code).ok_or(Error::JoinCodeNotFound)?).await?;
+                (id, player.number())
+            }
+            _ => return Err(invalid_field("join_code", "cannot be given together with game_id")),
+        };
         let answer = async move |state: GameState| {
             let (struck_reason, creator_key) =
                 (service.struck_reason(&state).await?, actor.key_of(&state.setup.creator));
-            Ok(pb::GetGameResponse { game: view.game(&state), struck_reason, creator_key })
+            Ok(pb::GetGameResponse { game: view.game(&state), struck_reason, creator_key, player })
         };
         let Some(wait) = wait else { return reply(answer(self.0.game(&caller, &id).await?).await?) };
         let turn = self.0.wait_for_turn(&caller, &id, self.0.seat_token(&request.token).await?, wait.until).await?;
@@ -130,6 +148,36 @@ impl GameService for GameApi {
         reply(pb::JoinGameResponse { game, player: joined.player.number(), seat_token: joined.seat_token })
     }
 
+    async fn leave_game(&self, request: Request<pb::LeaveGameRequest>) -> Reply<pb::LeaveGameResponse> {
+        let (caller, request) = (caller(&request), request.into_inner());
+        let (view, id) = (View::parse(request.view)?, parse::game_id(&request.game_id)?);
+        let state = self.0.leave(&caller, &id, self.0.seat_token(&request.token).await?).await?;
+        reply(pb::LeaveGameResponse { game: view.game(&state) })
+    }
+
+    async fn offer_rematch(&self, request: Request<pb::OfferRematchRequest>) -> Reply<pb::OfferRematchResponse> {
+        let (caller, request) = (caller(&request), request.into_inner());
+        let (view, id) = (View::parse(request.view)?, parse::game_id(&request.game_id)?);
+        let (game, players) =
+            view.rematch(self.0.offer_rematch(&caller, &id, self.0.seat_token(&request.token).await?).await?);
+        reply(pb::OfferRematchResponse { game, players })
+    }
+
+    async fn get_rematch(&self, request: Request<pb::GetRematchRequest>) -> Reply<pb::GetRematchResponse> {
+        let (caller, request) = (caller(&request), request.into_inner());
+        let (view, id) = (View::parse(request.view)?, parse::game_id(&request.game_id)?);
+        let (game, players) =
+            self.0.rematch(&caller, &id).await?.map(|rematch| view.rematch(rematch)).unwrap_or_default();
+        reply(pb::GetRematchResponse { game, players })
+    }
+
+    async fn decline_rematch(&self, request: Request<pb::DeclineRematchRequest>) -> Reply<pb::DeclineRematchResponse> {
+        let (caller, request) = (caller(&request), request.into_inner());
+        let (id, token) = (parse::game_id(&request.game_id)?, self.0.seat_token(&request.token).await?);
+        self.0.decline_rematch(&caller, &id, token).await?;
+        reply(pb::DeclineRematchResponse {})
+    }
+
     async fn list_games(&self, request: Request<pb::ListGamesRequest>) -> Reply<pb::ListGamesResponse> {
         let (actor, (filter, order, page)) = (Actor::of(&request), parse::game_query(request.into_inner())?);
         let answer = LargeAnswer::admit(Lane::Lists, &actor.caller).await?;
@@ -146,7 +194,7 @@ impl GameService for GameApi {
         let (actor, request, service) = (Actor::of(&request), request.into_inner(), self.0.clone());
         let (id, authority, caller) =
             (parse::game_id(&request.game_id)?, actor.authority(&request.token), actor.caller.clone());
-        let delete = async move { Ok(service.delete(&caller, &id, authority).await?) };
+        let delete = async move { Ok(service.delete(&caller, &id, authority, request.last_sequence).await?) };
         actor.act(authority, "DeleteGame", request.game_id, delete).await?;
         reply(pb::DeleteGameResponse {})
     }

@@ -12,7 +12,7 @@ use super::status::{Reason, invalid_field, name_item};
 use super::{parse, pb, render, tournaments};
 use crate::api::settings;
 use crate::engine::{Cell, IllegalMove, Player, Position};
-use crate::search::{Analysis, Limits, MoveReview};
+use crate::search::{Analysis, Limits, Verdict};
 use crate::server::service::{Error, Suggestion};
 use crate::tournament::Rounds;
 
@@ -55,8 +55,8 @@ pub fn suggestion(position: &Position, analysis: Analysis, time: Duration) -> Ve
     searching::answer(&Suggestion { analysis, time, interrupted: false }, about).encode_to_vec()
 }
 
-pub fn reviewed_move(ply: u32, player: Player, verdict: &MoveReview) -> Vec<u8> {
-    searching::reviewed_move(ply, player, verdict).encode_to_vec()
+pub fn reviewed_move(verdict: Verdict) -> Vec<u8> {
+    searching::reviewed_move(verdict).encode_to_vec()
 }
 
 /// The Elo and its interval. `rounds` counts those in which a side has won 0, 1, 2... games, and is not all zeros.

@@ -125,6 +125,9 @@ pub(super) fn game(state: &GameState) -> Option<pb::Game> {
         aborted: state.aborted.is_some(),
         abort_reason: state.aborted.as_deref().unwrap_or_default().into(),
         ladder: state.setup.is_ladder,
+        opening_moves: state.setup.opening_moves(),
+        clock_pause_ms: state.clock_pause_ms,
+        rematch_of: state.setup.rematch_of.clone().unwrap_or_default(),
         ..Default::default()
     })
 }
@@ -167,7 +170,8 @@ pub(super) fn event(event: Event, options: EventOptions) -> pb::Event {
             seats: seats(&taken, &setup.plan.seats),
         }),
         EventKind::SeatTaken { player, name } => Kind::SeatTaken(pb::SeatTaken { player: player.number(), name }),
-        EventKind::MovePlayed { player, cell: played, ply, cascade, position: after } => {
+        EventKind::SeatFreed { player, name } => Kind::SeatFreed(pb::SeatFreed { player: player.number(), name }),
+        EventKind::MovePlayed { player, cell: played, ply, is_opening, cascade, position: after } => {
             Kind::MovePlayed(pb::MovePlayed {
                 player: player.number(),
                 cell: Some(cell(played)),
@@ -176,6 +180,7 @@ pub(super) fn event(event: Event, options: EventOptions) -> pb::Event {
                 ply,
                 wave_count: cascade.wave_count,
                 waves_truncated: cascade.is_truncated(),
+                opening: is_opening,
             })
         }
         EventKind::PlayerOut { player, place, reason, position: after } => Kind::PlayerOut(pb::PlayerOut {

@@ -11,7 +11,7 @@ use crate::api::pb::suggest_move_request::Subject;
 use crate::engine::Level;
 use crate::engine::{Player, Position};
 use crate::game::{Caller, Refusal};
-use crate::search::{Limits, Line, MoveReview, Review};
+use crate::search::{Grade, Limits, Line, Review, Verdict};
 use crate::server::service::{Error, Service, Suggestion};
 
 const DEFAULT_TIME: Duration = Duration::from_millis(500);
@@ -126,13 +126,23 @@ pub(super) fn review_nodes(nodes: u64) -> Result<u64, Status> {
     Ok(at_most("nodes", nodes, MAX_REVIEW_NODES)?.unwrap_or(Review::DEFAULT_NODES))
 }
 
-pub(super) fn reviewed_move(ply: u32, player: Player, verdict: &MoveReview) -> pb::ReviewGameResponse {
+pub(super) fn reviewed_move(verdict: Verdict) -> pb::ReviewGameResponse {
+    let grade = match verdict.found.grade() {
+        None => pb::Grade::Unspecified,
+        Some(Grade::Inaccuracy) => pb::Grade::Inaccuracy,
+        Some(Grade::Mistake) => pb::Grade::Mistake,
+        Some(Grade::Blunder) => pb::Grade::Blunder,
+    };
     pb::ReviewGameResponse {
-        ply,
-        player: player.number(),
-        played: Some(line(&verdict.played)),
-        better: verdict.better.as_ref().map(line),
-        blunder: verdict.is_blunder(),
+        ply: verdict.ply,
+        player: verdict.player.number(),
+        played: Some(line(&verdict.found.played)),
+        better: verdict.found.better.as_ref().map(line),
+        blunder: grade == pb::Grade::Blunder,
         heartbeat: None,
+        grade: grade.into(),
+        loss: verdict.found.loss(),
+        opening: verdict.is_opening,
+        turning_points: verdict.turning_points,
     }
 }

@@ -9,6 +9,7 @@ use super::status::invalid_field;
 use crate::api::pb;
 use crate::engine::{Player, PositionParts};
 use crate::game::GameState;
+use crate::server::service::Rematch;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum View {
@@ -59,6 +60,11 @@ impl View {
     pub fn new_game(self, state: &GameState) -> Option<pb::Game> {
         self.game(state)
             .map(|game| if self == Self::Brief { pb::Game { time_left_ms: Vec::new(), ..game } } else { game })
+    }
+
+    /// The new game, and each old player's number in it.
+    pub fn rematch(self, rematch: Rematch) -> (Option<pb::Game>, Vec<u32>) {
+        (self.game(&rematch.state), rematch.players.into_iter().map(Player::number).collect())
     }
 
     /// Tokens or join codes, by player.

@@ -69,6 +69,12 @@ impl Service {
         Ok(self.as_of_now(state).await)
     }
 
+    /// The game and the player that a code invites to.
+    pub async fn invitation(&self, code: &JoinCode) -> Result<(GameId, Player)> {
+        let (_, id, player) = self.store.find_seat(code.digest()).await?.ok_or(Error::JoinCodeNotFound)?;
+        Ok((id, player))
+    }
+
     pub async fn join(
         self: &Arc<Self>,
         caller: &Caller,
@@ -92,12 +98,48 @@ impl Service {
         Ok(Joined { state: self.as_of_now(state).await, player, seat_token })
     }
 
-    pub async fn delete(self: &Arc<Self>, caller: &Caller, id: &GameId, authority: Authority) -> Result<()> {
+    pub async fn leave(self: &Arc<Self>, caller: &Caller, id: &GameId, token: Option<Digest>) -> Result<GameState> {
+        let slot = self.open_to_commit(Reader::Player(caller), id).await?;
+        Ok(self.as_of_now(self.commit(slot, move |game| game.decide_leave(token)).await?).await)
+    }
+
+    pub async fn delete(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: &GameId,
+        authority: Authority,
+        last_sequence: Option<u32>,
+    ) -> Result<()> {
+        self.delete_if(caller, id, move |game| {
+            game.require_host(authority)?;
+            let last = game.state().last_sequence;
+            if last_sequence.is_some_and(|seen| seen != last) {
+                Err(Refusal::Changed { last })
+            } else {
+                Ok(last_sequence)
+            }
+        })
+        .await
+    }
+
+    /// `allow` gives the game's last sequence, if its consent holds only until the next entry.
+    pub(super) async fn delete_if(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: &GameId,
+        allow: impl Fn(&Game) -> Result<Option<u32>, Refusal> + Send + Sync + 'static,
+    ) -> Result<()> {
         let admission = Lane::Deletions.admit(caller).await?;
         self.exclusively(self.open(Reader::Onlooker(caller), id).await?, move |service, slot| async move {
             let _admission = admission;
-            let key = slot.read(|key, game| game.require_host(authority).map(|()| key))??;
-            service.store.delete(key).await?;
+            loop {
+                let (key, last_sequence) = slot.read(|key, game| allow(game).map(|last| (key, last)))??;
+                if service.store.delete(key, last_sequence).await? {
+                    break;
+                }
+                // Another replica has added to it.
+                service.catch_up_with_store(&slot).await?;
+            }
             let state = slot.read(|_, game| game.state().clone())?;
             if !state.is_over() {
                 service.live_games.add(&state.setup.creator, -1);

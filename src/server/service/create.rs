@@ -7,10 +7,10 @@ use std::time::Instant;
 use super::cache::{Loaded, Slot};
 use super::log::{milliseconds, state_after};
 use super::{Error, Lane, Result, Service, now_ms, replay_on};
-use crate::engine::Step;
+use crate::engine::{IllegalMove, Player, Step};
 use crate::game::{
-    Caller, Controller, Credentials, Game, GameState, InvalidField, Labels, Plan, Secret, Setup, TOURNAMENT_LABEL,
-    TournamentId,
+    Caller, Controller, Credentials, Digest, Game, GameId, GameState, InvalidField, Labels, Plan, Secret, Setup,
+    TOURNAMENT_LABEL, TournamentId,
 };
 use crate::server::metrics::METRICS;
 use crate::server::store::NewGame;
@@ -18,6 +18,10 @@ use crate::server::store::NewGame;
 /// The caller's request id, or a secret that nobody will send again.
 pub(super) fn secret_for(request_id: Option<Secret>) -> Secret {
     request_id.unwrap_or_else(|| Secret(uuid::Uuid::new_v4().into_bytes()))
+}
+
+pub(super) fn new_salt() -> u64 {
+    uuid::Uuid::new_v4().as_u64_pair().1
 }
 
 /// What an imported game's `tournament` label becomes, if that tournament is on this server.
@@ -66,12 +70,18 @@ impl Service {
                 service.catch_up_with_store(&slot).await?;
             }
             if !slot.is_loaded() {
-                // An engine seat would answer for any position, as a suggestion does.
-                if plan.seats.iter().any(|seat| matches!(seat.controller, Controller::Engine(_))) {
-                    service.check_analysis_allowed().await?;
-                }
-                match service.insert(&slot, caller.clone(), secret, plan.clone(), steps.clone()).await? {
-                    Some(created) => return Ok(created),
+                let salt = new_salt();
+                let credentials = plan.credentials(secret, salt);
+                let codes = plan.start.players().zip(&credentials.join_codes);
+                let join_codes = codes.filter_map(|(player, code)| Some((player, code.as_ref()?.digest()))).collect();
+                let setup =
+                    Setup { creator: caller.clone(), ..Setup::new(plan.clone(), &credentials, salt, steps.len(), 0) };
+                let imported = steps.clone();
+                match service
+                    .insert(&slot, setup, join_codes, move |id, setup| Game::create(id, setup, &imported))
+                    .await?
+                {
+                    Some(state) => return Ok((state, credentials)),
                     None => service.reload(&slot).await?,
                 }
             }
@@ -84,29 +94,27 @@ impl Service {
         Ok((self.with_current_names(state).await, credentials))
     }
 
-    /// `None` if the store has this game already.
-    async fn insert(
+    /// Stamps the setup with the time, and stores the game that `begin` makes of it. `None` if the store has it already.
+    pub(super) async fn insert(
         self: &Arc<Self>,
         slot: &Arc<Slot>,
-        creator: Caller,
-        secret: Secret,
-        plan: Plan,
-        steps: Vec<Step>,
-    ) -> Result<Option<(GameState, Credentials)>> {
-        let salt = uuid::Uuid::new_v4().as_u64_pair().1;
-        let credentials = plan.credentials(secret, salt);
-        let codes = plan.start.players().zip(&credentials.join_codes);
-        let join_codes = codes.filter_map(|(player, code)| Some((player, code.as_ref()?.digest()))).collect();
-        let (id, board) = (slot.id.clone(), plan.start.board().clone());
-        let clock_ms = if plan.clock.is_some() { self.clock_ms().await? } else { 0 };
+        mut setup: Setup,
+        join_codes: Vec<(Player, Digest)>,
+        begin: impl FnOnce(GameId, Setup) -> Result<Game, IllegalMove> + Send + 'static,
+    ) -> Result<Option<GameState>> {
+        // An engine seat would answer for any position, as a suggestion does.
+        if setup.plan.seats.iter().any(|seat| matches!(seat.controller, Controller::Engine(_))) {
+            self.check_analysis_allowed().await?;
+        }
+        let (id, board, creator) = (slot.id.clone(), setup.plan.start.board().clone(), setup.creator.clone());
+        let clock_ms = if setup.plan.clock.is_some() { self.clock_ms().await? } else { 0 };
         let began = Instant::now();
-        let (bot_tokens, bots) = self.admit_challenge(&plan).await?;
-        let mut setup =
-            Setup { clock_ms, creator: creator.clone(), ..Setup::new(plan, &credentials, salt, steps.len(), now_ms()) };
+        let (bot_tokens, bots) = self.admit_challenge(&setup.plan).await?;
+        (setup.clock_ms, setup.created_ms) = (clock_ms, now_ms());
         setup.seat_tokens.extend(bot_tokens);
-        let game = match steps.is_empty() {
-            true => Game::create(id, setup, &[]),
-            false => replay_on(&board, &creator, move |_| Game::create(id, setup, &steps)).await?,
+        let game = match setup.imported {
+            0 => begin(id, setup),
+            _ => replay_on(&board, &creator, move |_| begin(id, setup)).await?,
         };
         let mut game = game?;
 
@@ -128,7 +136,7 @@ impl Service {
             slot.was_changed_here.store(true, Ordering::Relaxed);
             game.credit_turn(clock_ms, milliseconds(began.elapsed()));
             self.publish(slot, |content| *content = Some(Loaded { key, game }));
-            (state, credentials)
+            state
         }))
     }
 }

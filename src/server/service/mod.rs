@@ -14,6 +14,7 @@ mod log;
 mod pool;
 mod quota;
 mod reading;
+mod rematches;
 mod replicas;
 mod results;
 mod retention;
@@ -47,6 +48,7 @@ use live_games::LiveGames;
 use pool::SearchPool;
 pub(crate) use quota::{Quota, QuotaExceeded};
 use reading::Reader;
+pub(crate) use rematches::Rematch;
 pub(crate) use results::ResultsWatcher;
 pub(crate) use run_to_completion::RunToCompletion;
 pub(crate) use shared_by_key::SharedByKey;
@@ -69,6 +71,8 @@ pub(crate) struct Config {
     pub games: GameLimits,
     /// How long a stream stays silent.
     pub heartbeat: Duration,
+    /// The longest that clocks stand still after an outage.
+    pub outage_grace: Duration,
     /// `None` is one for each core.
     pub search_threads: Option<usize>,
     /// How many suggestions may wait for a thread.
@@ -95,6 +99,7 @@ impl Config {
     pub const DEFAULT: Self = Self {
         games: GameLimits { max_live: 1_000_000, keep_finished: None, keep_abandoned: None },
         heartbeat: Duration::from_secs(15),
+        outage_grace: Duration::from_secs(10),
         search_threads: None,
         search_queue: 64,
         search_slice: Duration::from_secs(2),

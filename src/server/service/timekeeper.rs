@@ -1,7 +1,8 @@
 //! The play clock, and taking out players whose time has run out by it.
 //!
 //! The store keeps the play clock. While a game's clock runs, servers write a tick several times a second, and the
-//! play clock gains the time between two ticks only if they are close. So it stands still while no server can write.
+//! play clock gains the time between two ticks only if they are close. So it stands still while no server can write,
+//! and for a grace after that, in which the players reconnect.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
@@ -10,64 +11,93 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 
 use super::cache::lock;
+use super::log::milliseconds;
 use super::{Error, Reader, Result, Service, now_ms};
 use crate::game::{GameId, GameState};
 use crate::server::logging::throttled;
+use crate::server::store::{OutageRule, Tick};
 
 const TICK_INTERVAL: Duration = Duration::from_millis(200);
 /// A tick older than this is renewed before the clock is read.
 const FRESH: Duration = Duration::from_millis(350);
 /// A longer silence is an outage.
-const LONGEST_GAP_MS: u64 = 750;
+const LONGEST_GAP_MS: u32 = 750;
+/// A client that is refused waits about this long before its first retry, and longer the longer that goes on.
+const LEAST_GRACE_MS: u32 = 2000;
 const DEADLINES_A_READ: usize = 256;
 const MAX_TIMEOUTS_AT_ONCE: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct PlayClock {
     /// The last tick: when it was sent, and what the play clock read.
-    tick: Mutex<Option<(Instant, u64)>>,
+    tick: Mutex<Option<(Instant, Tick)>>,
     ticking: tokio::sync::Mutex<()>,
 }
 
 impl PlayClock {
-    fn read_if_newer_than(&self, age: Duration) -> Option<u64> {
-        let (sent, clock_ms) = (*lock(&self.tick))?;
-        Some(sent.elapsed()).filter(|since| *since < age).map(|since| clock_ms + since.as_millis() as u64)
+    fn read_if_newer_than(&self, age: Duration) -> Option<Tick> {
+        let (sent, Tick { clock_ms, pause_ms }) = (*lock(&self.tick))?;
+        let since_ms = Some(sent.elapsed()).filter(|since| *since < age)?.as_millis() as u64;
+        Some(Tick {
+            clock_ms: clock_ms + since_ms.saturating_sub(pause_ms),
+            pause_ms: pause_ms.saturating_sub(since_ms),
+        })
     }
 
     pub fn last_tick_ms(&self) -> u64 {
-        lock(&self.tick).map_or(0, |(_, clock_ms)| clock_ms)
+        lock(&self.tick).map_or(0, |(_, tick)| tick.clock_ms)
     }
 }
 
 impl Service {
     /// Reads the play clock. It fails while the store does, so nobody loses on a guess.
     pub(super) async fn clock_ms(&self) -> Result<u64> {
-        self.clock_ms_within(FRESH).await
+        Ok(self.read_clock(FRESH).await?.clock_ms)
     }
 
-    async fn clock_ms_within(&self, age: Duration) -> Result<u64> {
+    async fn read_clock(&self, age: Duration) -> Result<Tick> {
         if self.config.is_frozen {
-            return Ok(self.store.tick(now_ms(), 0).await?);
-        } else if let Some(clock_ms) = self.play_clock.read_if_newer_than(age) {
-            return Ok(clock_ms);
+            return Ok(self.store.tick(now_ms(), OutageRule::default()).await?);
         }
+        match self.play_clock.read_if_newer_than(age) {
+            Some(tick) => Ok(tick),
+            None => Box::pin(self.tick(age)).await,
+        }
+    }
+
+    async fn tick(&self, age: Duration) -> Result<Tick> {
         let _ticking = self.play_clock.ticking.lock().await;
-        if let Some(clock_ms) = self.play_clock.read_if_newer_than(age) {
-            return Ok(clock_ms);
+        if let Some(tick) = self.play_clock.read_if_newer_than(age) {
+            return Ok(tick);
         }
-        let sent = Instant::now();
-        let clock_ms = self.store.tick(now_ms(), LONGEST_GAP_MS).await?;
-        *lock(&self.play_clock.tick) = Some((sent, clock_ms));
-        Ok(clock_ms)
+        // Nobody ticks while no clock runs, so that silence earns no grace.
+        let was_idle = self.play_clock.read_if_newer_than(FRESH).is_none() && self.deadlines(1).await?.is_empty();
+        let most_pause_ms = if was_idle { 0 } else { milliseconds(self.config.outage_grace) };
+        // A restart has cut every connection, however short it was.
+        let least_pause_ms = if lock(&self.play_clock.tick).is_none() { most_pause_ms } else { LEAST_GRACE_MS };
+        let (sent, rule) =
+            (Instant::now(), OutageRule { longest_gap_ms: LONGEST_GAP_MS, least_pause_ms, most_pause_ms });
+        let tick = self.store.tick(now_ms(), rule).await?;
+        *lock(&self.play_clock.tick) = Some((sent, tick));
+        Ok(tick)
+    }
+
+    /// At least the soonest `count` of them, without those of damaged games.
+    async fn deadlines(&self, count: usize) -> Result<Vec<(GameId, u64)>> {
+        let mut deadlines = self.store.next_deadlines((count + self.damaged.count()) as u32).await?;
+        deadlines.retain(|(id, _)| !self.damaged.contains(id));
+        Ok(deadlines)
     }
 
     /// The same state, with the time that is left at this moment and the names that its bots have now.
     pub(super) async fn as_of_now(&self, mut state: GameState) -> GameState {
-        // An engine seat pays for its search when it moves, and nothing while it waits for a thread.
-        let is_running = state.deadline_ms().is_some() && state.engine_to_move().is_none();
-        if let Some(clocks) = state.clocks.as_mut().filter(|_| is_running) {
-            clocks.advance(self.clock_ms().await.unwrap_or_else(|_| self.play_clock.last_tick_ms()));
+        if state.deadline_ms().is_some() {
+            let last_tick = |_| Tick { clock_ms: self.play_clock.last_tick_ms(), pause_ms: 0 };
+            let (tick, is_engines_turn) =
+                (self.read_clock(FRESH).await.unwrap_or_else(last_tick), state.engine_to_move().is_some());
+            state.clock_pause_ms = tick.pause_ms as u32;
+            // An engine seat pays for its search when it moves, and nothing while it waits for a thread.
+            state.clocks.iter_mut().filter(|_| !is_engines_turn).for_each(|clocks| clocks.advance(tick.clock_ms));
         }
         self.with_current_names(state).await
     }
@@ -94,16 +124,14 @@ impl Service {
 
     /// Also returns how long to wait before looking again. A server without running clocks writes nothing.
     async fn find_overdue(&self, busy: &HashSet<GameId>) -> Result<(Vec<GameId>, Duration)> {
-        let mut deadlines =
-            self.store.next_deadlines((DEADLINES_A_READ + busy.len() + self.damaged.count()) as u32).await?;
-        deadlines.retain(|(id, _)| !self.damaged.contains(id));
+        let deadlines = self.deadlines(DEADLINES_A_READ + busy.len()).await?;
         if deadlines.is_empty() {
             return Ok((Vec::new(), TICK_INTERVAL));
         }
-        let now_ms = self.clock_ms_within(TICK_INTERVAL / 2).await?;
+        let Tick { clock_ms: now_ms, pause_ms } = self.read_clock(TICK_INTERVAL / 2).await?;
         let (overdue, coming) =
             deadlines.split_at(deadlines.partition_point(|(_, deadline_ms)| *deadline_ms <= now_ms));
-        let until_next = coming.first().map(|(_, deadline_ms)| Duration::from_millis(deadline_ms - now_ms));
+        let until_next = coming.first().map(|(_, deadline_ms)| Duration::from_millis(deadline_ms - now_ms + pause_ms));
         let overdue = overdue.iter().map(|(id, _)| id.clone()).filter(|id| !busy.contains(id));
         Ok((overdue.collect(), until_next.map_or(TICK_INTERVAL, |time| time.min(TICK_INTERVAL))))
     }

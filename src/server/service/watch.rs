@@ -2,6 +2,7 @@
 //! it falls, it misses nothing, holds nobody up and queues nothing.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::sync::watch;
 
@@ -69,6 +70,7 @@ pub(crate) struct Watcher {
     length: usize,
     /// The last event that has been told.
     after: u32,
+    heartbeat: Duration,
 }
 
 impl Service {
@@ -79,11 +81,25 @@ impl Service {
             return Err(Error::SequenceAhead { after: after.into(), last: last.into() });
         }
         let cursor = self.with_current_names(state_after(caller, &slot, key, length).await?).await;
-        Ok(Watcher { service: self.clone(), slot, changes, key, cursor, length, after })
+        Ok(Watcher {
+            service: self.clone(),
+            slot,
+            changes,
+            key,
+            cursor,
+            length,
+            after,
+            heartbeat: self.config.heartbeat,
+        })
     }
 }
 
 impl Watcher {
+    /// Stays silent no longer than this, nor than the server's own interval.
+    pub fn beat_every(&mut self, interval: Duration) {
+        self.heartbeat = self.heartbeat.min(interval);
+    }
+
     /// Gives the same step until [`Self::advance`] is called. `None` after the game's last event.
     pub async fn next(&mut self) -> Result<Option<Update<Box<Step>>>> {
         loop {
@@ -97,7 +113,7 @@ impl Watcher {
             tokio::select! {
                 _ = self.changes.changed() => {}
                 () = self.service.stopping.cancelled() => {}
-                () = tokio::time::sleep(self.service.config.heartbeat) => return Ok(Some(Update::Heartbeat)),
+                () = tokio::time::sleep(self.heartbeat) => return Ok(Some(Update::Heartbeat)),
             }
         }
     }

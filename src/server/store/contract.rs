@@ -47,6 +47,7 @@ contract! {
     what_is_due_follows_the_header,
     expiry_takes_only_idle_games_and_walks_past_the_others,
     the_play_clock_gains_short_gaps_only,
+    the_play_clock_stands_still_for_a_while_after_an_outage,
     bots_keep_their_names_tokens_and_sightings,
     of_racing_tournament_writes_one_lands_whole,
     tournaments_that_share_bots_lose_no_rating,
@@ -165,7 +166,8 @@ async fn long_logs_read_back_whole_and_take_no_sequence_twice(one: &dyn Store, o
 async fn a_deleted_game_is_gone_and_its_key_is_not_used_again(one: &dyn Store, other: &dyn Store) {
     let key = add(one, game(1)).await;
 
-    other.delete(key).await.unwrap();
+    assert!(!other.delete(key, Some(1)).await.unwrap());
+    assert!(other.delete(key, None).await.unwrap());
 
     assert!(one.load(game(1).id).await.unwrap().is_none());
     assert_eq!(one.find_seat(Digest([1; 32])).await.unwrap(), None);
@@ -261,7 +263,7 @@ async fn expiry_takes_only_idle_games_and_walks_past_the_others(one: &dyn Store,
 async fn the_play_clock_gains_short_gaps_only(one: &dyn Store, other: &dyn Store) {
     let tick = async |store: &dyn Store, now_ms, longest_gap_ms| {
         tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-        store.tick(now_ms, longest_gap_ms).await.unwrap()
+        store.tick(now_ms, OutageRule { longest_gap_ms, ..OutageRule::default() }).await.unwrap().clock_ms
     };
     assert_eq!(tick(one, 1_000_000, 60_000).await, 0);
 
@@ -269,6 +271,24 @@ async fn the_play_clock_gains_short_gaps_only(one: &dyn Store, other: &dyn Store
 
     assert!((20..=60_000).contains(&gained), "{gained}");
     assert_eq!(tick(one, 1_000_040, 10).await, gained);
+}
+
+async fn the_play_clock_stands_still_for_a_while_after_an_outage(one: &dyn Store, other: &dyn Store) {
+    let tick = async |store: &dyn Store, now_ms, longest_gap_ms, most_pause_ms| {
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+        store.tick(now_ms, OutageRule { longest_gap_ms, least_pause_ms: 0, most_pause_ms }).await.unwrap()
+    };
+    assert_eq!(tick(one, 1_000_000, 60_000, 10).await, Tick { clock_ms: 0, pause_ms: 10 });
+    let resumed = tick(other, 1_000_020, 60_000, 10).await;
+    assert!(resumed.clock_ms >= 10 && resumed.pause_ms == 0, "{resumed:?}");
+
+    let rule = OutageRule { longest_gap_ms: 0, least_pause_ms: 600_000, most_pause_ms: 900_000 };
+    tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+    assert_eq!(one.tick(1_000_040, rule).await.unwrap(), Tick { pause_ms: 600_000, ..resumed });
+    // Neither a tick in good time nor a shorter outage ends the pause.
+    for paused in [tick(other, 1_000_060, 60_000, 10).await, tick(one, 1_000_080, 0, 10).await] {
+        assert!(paused.clock_ms == resumed.clock_ms && (1..600_000).contains(&paused.pause_ms), "{paused:?}");
+    }
 }
 
 async fn bots_keep_their_names_tokens_and_sightings(one: &dyn Store, other: &dyn Store) {

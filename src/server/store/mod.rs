@@ -88,6 +88,12 @@ impl NewGame {
     }
 }
 
+/// The number of the seat that an entry takes or frees, and the name that it then has.
+fn renamed_seat<'a>(entry: &Entry, standing: &'a Standing) -> Option<(i32, &'a str)> {
+    let player = entry.action.reseats()?;
+    Some((player.number().cast_signed(), &standing.seats.get(player.index())?.name))
+}
+
 pub(crate) struct StoredGame {
     pub key: GameKey,
     pub setup: Setup,
@@ -168,6 +174,22 @@ pub(crate) struct Expired {
     pub next: Option<GameKey>,
 }
 
+/// What the play clock takes for an outage, and how long it then stands still: as long again, within these bounds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct OutageRule {
+    pub longest_gap_ms: u32,
+    pub least_pause_ms: u32,
+    pub most_pause_ms: u32,
+}
+
+/// A reading of the play clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tick {
+    pub clock_ms: u64,
+    /// How much longer it stands still.
+    pub pause_ms: u64,
+}
+
 /// What another server has written to. It is only a hint, and may never come.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Change {
@@ -214,7 +236,8 @@ pub(crate) trait Store: TournamentStore {
         due: Option<Due>,
     ) -> StoreResult<bool>;
 
-    async fn delete(&self, key: GameKey) -> StoreResult<()>;
+    /// `false`, and no change, if the game has an entry after `last_sequence`.
+    async fn delete(&self, key: GameKey, last_sequence: Option<u32>) -> StoreResult<bool>;
 
     /// `false` if there is damage where every new game has to be written or read. It changes nothing.
     async fn takes_new_games(&self) -> StoreResult<bool>;
@@ -254,10 +277,10 @@ pub(crate) trait Store: TournamentStore {
     /// The games whose clocks run, each with its deadline, soonest first.
     async fn next_deadlines(&self, limit: u32) -> StoreResult<Vec<(GameId, u64)>>;
 
-    /// Records that a server is alive, and returns the play clock. That gains the time since the tick before, unless
-    /// it is more than `longest_gap_ms` or no server can have been running in between. A shared store goes by
-    /// its own time instead of `now_ms`, because its servers may disagree.
-    async fn tick(&self, now_ms: u64, longest_gap_ms: u64) -> StoreResult<u64>;
+    /// Records that a server is alive, and reads the play clock. That gains the time since the tick before, but for an
+    /// outage and the pause after it. Any time in which no server can have been running is an outage. A shared store goes
+    /// by its own time instead of `now_ms`, because its servers may disagree.
+    async fn tick(&self, now_ms: u64, rule: OutageRule) -> StoreResult<Tick>;
 
     /// Finishes what is queued and lets go of the database.
     async fn close(&self);

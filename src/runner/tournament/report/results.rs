@@ -9,7 +9,7 @@ use crate::api::enum_names::word;
 use crate::api::{Refused, call, pb, settings};
 use crate::engine::Topology;
 use crate::game::clock_text::spell_clock;
-use crate::tournament::{Entrant, Format, Plan};
+use crate::tournament::{Entrant, Plan};
 
 /// Games may end while an unfinished tournament's are listed. This many tries are made to get the standings of just
 /// those games.
@@ -22,6 +22,7 @@ pub(super) struct Results {
     pub progress: pb::TournamentProgress,
     pub standings: Vec<pb::Standing>,
     pub sprt: Option<pb::SprtResult>,
+    pub bracket: Vec<pb::KnockoutMatch>,
     pub corrections: Vec<pb::Correction>,
     pub games: Vec<pb::TournamentGame>,
     pub rounds: Vec<Round>,
@@ -32,7 +33,7 @@ pub(super) fn counted(count: u32, noun: &str) -> String {
 }
 
 impl Results {
-    /// The long lists are left empty unless they are wanted. A knockout always has its rounds.
+    /// The long lists are left empty unless they are wanted.
     pub async fn read(organiser: &Organiser<'_>, wants_lists: bool) -> Result<Self> {
         let (connection, tournament_id) = (&organiser.server.connection, organiser.id.clone());
         let request = pb::GetStandingsRequest { tournament_id };
@@ -47,14 +48,21 @@ impl Results {
                 break;
             }
         }
-        let pb::GetStandingsResponse { standings, progress, sprt } = standings;
+        let pb::GetStandingsResponse { standings, progress, sprt, bracket } = standings;
         let pb::Tournament { id, settings, corrections, last_sequence, .. } = organiser.get().await?;
         let plan = settings::parse(settings.unwrap_or_default()).map_err(Refused)?;
-        let rounds = match wants_lists || plan.format == Format::Knockout {
-            true => rounds::read(organiser, &plan, last_sequence).await?,
-            false => Vec::new(),
-        };
-        Ok(Self { id, plan, progress: progress.unwrap_or_default(), standings, sprt, corrections, games, rounds })
+        let rounds = if wants_lists { rounds::read(organiser, &plan, last_sequence).await? } else { Vec::new() };
+        Ok(Self {
+            id,
+            plan,
+            progress: progress.unwrap_or_default(),
+            standings,
+            sprt,
+            bracket,
+            corrections,
+            games,
+            rounds,
+        })
     }
 
     pub fn entrant(&self, name: &str) -> Option<&Entrant> {

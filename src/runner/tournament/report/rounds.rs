@@ -67,68 +67,28 @@ pub(super) struct Stage {
 pub(super) struct Match {
     pub bots: Vec<String>,
     pub points: Vec<f64>,
-    /// Known once the next round is paired, unless nobody went on.
+    /// Once the match is decided, unless nobody went on.
     pub winner: Option<String>,
 }
 
-/// `None` for any other format.
+/// The rounds that have been paired. `None` for any other format.
 pub(super) fn bracket(results: &Results) -> Option<Vec<Stage>> {
-    let entrants = &results.plan.entrants;
-    let depth = entrants.len().next_power_of_two().ilog2();
-    let seed = |bot: &String| entrants.iter().position(|entrant| entrant.name == *bot).unwrap_or(0);
-    let stage = |(at, round): (usize, &Round)| {
-        let mut matches = matches(round);
-        matches.sort_by_cached_key(|it| line_of(seed(&it.bots[0]), depth));
-        let through: Vec<_> = match results.rounds.get(at + 1) {
-            Some(next) => next.pairings.iter().flat_map(|pairing| &pairing.bots).chain(&next.byes).collect(),
-            None => champion(results).into_iter().collect(),
+    let last_round = results.bracket.last()?.round;
+    let stage = |places: &[pb::KnockoutMatch]| {
+        let round = places[0].round;
+        let name = match last_round - round {
+            0 => "final".into(),
+            1 => "semi-finals".into(),
+            2 => "quarter-finals".into(),
+            _ => format!("round {round}"),
         };
-        for it in &mut matches {
-            it.winner = it.bots.iter().find(|bot| it.points.is_empty() || through.contains(bot)).cloned();
-            // The standings have a leader even if the last match has sent nobody on.
-            let is_unplayed = !it.points.is_empty() && it.points.iter().all(|&points| points == 0.0);
-            let is_walkover = it.bots.iter().filter(|bot| results.departure(bot).is_none()).count() == 1;
-            if at + 1 == results.rounds.len() && is_unplayed && !is_walkover {
-                it.winner = None;
-            }
-        }
-        let name = match depth.checked_sub(round.number) {
-            Some(0) => "final".into(),
-            Some(1) => "semi-finals".into(),
-            Some(2) => "quarter-finals".into(),
-            _ => format!("round {}", round.number),
-        };
-        Stage { round: round.number, name, matches }
+        let matches = places.iter().map(|place| Match {
+            bots: place.bots.iter().filter(|bot| !bot.is_empty()).cloned().collect(),
+            points: place.points.clone(),
+            winner: Some(place.winner.clone()).filter(|bot| !bot.is_empty()),
+        });
+        Stage { round, name, matches: matches.filter(|it| !it.bots.is_empty()).collect() }
     };
-    (results.plan.format == Format::Knockout).then(|| results.rounds.iter().enumerate().map(stage).collect())
-}
-
-fn champion(results: &Results) -> Option<&String> {
-    let mut first = results.standings.iter().filter(|row| row.rank == 1 && !row.disqualified);
-    let is_finished = results.progress.status() == pb::TournamentStatus::Finished;
-    first.next().filter(|_| is_finished && first.next().is_none()).map(|row| &row.name)
-}
-
-fn matches(round: &Round) -> Vec<Match> {
-    let mut matches = Vec::<Match>::new();
-    for pb::Pairing { bots, points, .. } in round.pairings.iter().filter(|pairing| !pairing.bots.is_empty()) {
-        let Some(earlier) = matches.iter_mut().find(|it| it.bots.contains(&bots[0])) else {
-            matches.push(Match { bots: bots.clone(), points: points.clone(), winner: None });
-            continue;
-        };
-        for (bot, total) in earlier.bots.iter().zip(&mut earlier.points) {
-            *total += bots.iter().zip(points).find(|(other, _)| *other == bot).map_or(0.0, |(_, points)| *points);
-        }
-    }
-    matches.extend(round.byes.iter().map(|bot| Match { bots: vec![bot.clone()], points: Vec::new(), winner: None }));
-    matches
-}
-
-/// Where a seed, from 0, stands in a bracket of this many rounds: each is just above its mirror image.
-fn line_of(seed: usize, depth: u32) -> usize {
-    match depth.checked_sub(1) {
-        None => 0,
-        Some(above) if seed < 1 << above => 2 * line_of(seed, above),
-        Some(above) => 2 * line_of((1 << depth) - 1 - seed, above) + 1,
-    }
+    let stages = results.bracket.chunk_by(|a, b| a.round == b.round).map(stage);
+    Some(stages.take_while(|stage| stage.round <= results.progress.round).collect())
 }

@@ -12,7 +12,7 @@ use crate::server::service::{BotStatus, BotUpdate, CachedTournament, Names, Stan
 use crate::tournament::TournamentSummary;
 use crate::tournament::ladder::Skill;
 use crate::tournament::{
-    Action, BotIndex, Change, Departure, Progress, Rating, Row, Sprt, Status, Tournament, Verdict,
+    Action, BotIndex, Change, Departure, Match, Progress, Rating, Row, Sprt, Status, Tournament, Verdict,
 };
 
 fn rating(skill: Skill) -> Option<pb::Rating> {
@@ -222,7 +222,17 @@ pub(super) fn standings(standings: &Standings, names: &Names) -> pb::GetStanding
         withdrawn: row.tally.departure.is_some(),
         disqualified: row.tally.departure == Some(Departure::Disqualified),
     };
+    let name = |bot: Option<usize>| bot.map_or("", |bot| names.of_entrant(&standings.entrants[bot])).into();
+    let place = |it: &Match| pb::KnockoutMatch {
+        round: it.round,
+        bots: it.bots.map(name).into(),
+        points: it.half_points.into_iter().flatten().map(points).collect(),
+        decided: it.is_decided,
+        winner: name(it.winner),
+        tie_breaks: it.tie_breaks,
+    };
     pb::GetStandingsResponse {
+        bracket: standings.bracket.iter().map(place).collect(),
         standings: standings.rows.iter().zip(&standings.ratings).map(row).collect(),
         progress: progress(standings.progress),
         sprt: standings.sprt.as_ref().map(|it| sprt_result(it.test, &it.pairs, it.llr(), it.verdict)),

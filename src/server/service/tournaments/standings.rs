@@ -6,7 +6,7 @@ use super::CachedTournament;
 use crate::game::Caller;
 use crate::server::service::run_to_completion::RunToCompletion;
 use crate::server::service::{Lane, Result};
-use crate::tournament::{Entrant, Progress, Rating, Row, SprtState, rate};
+use crate::tournament::{Entrant, Match, Progress, Rating, Row, SprtState, rate};
 
 pub(crate) struct Standings {
     /// Of the last entry that they include.
@@ -18,6 +18,7 @@ pub(crate) struct Standings {
     pub entrants: Vec<Entrant>,
     pub progress: Progress,
     pub sprt: Option<SprtState>,
+    pub bracket: Vec<Match>,
 }
 
 impl CachedTournament {
@@ -52,6 +53,7 @@ impl CachedTournament {
             entrants: tournament.plan().entrants.clone(),
             progress: tournament.progress,
             sprt: tournament.sprt.clone(),
+            bracket: tournament.bracket(),
         };
         (standings, tournament.plan().players())
     }

@@ -5,8 +5,8 @@ use tokio_postgres::Row;
 use super::columns::{array, count, game_id, json, optional_time, time, to_json};
 use super::notifier::Outbox;
 use super::pool::Pool;
-use crate::game::{Action, Entry, Standing, StoredAction};
-use crate::server::store::{Change, Due, GameKey, StoreResult, status_name};
+use crate::game::{Entry, Standing, StoredAction};
+use crate::server::store::{Change, Due, GameKey, StoreResult, renamed_seat, status_name};
 
 /// Games are locked first, in order of their keys, so that batches cannot deadlock and a deletion cannot come between.
 const APPEND: &str = "
@@ -17,7 +17,7 @@ const APPEND: &str = "
         FROM unnest($1::bigint[], $2::integer[], $3::integer[], $4::bigint[], $5::bigint[], $6::text[],
                     $7::text[], $8::text[], $9::boolean[], $10::bigint[], $11::integer[], $12::text[])
             WITH ORDINALITY
-            w (game, sequence, ply, at_ms, clock_ms, action, status, standing, engine_turn, flag_ms, joiner, name, place)
+            w (game, sequence, ply, at_ms, clock_ms, action, status, standing, engine_turn, flag_ms, seat, name, place)
         JOIN held ON key = game
     ), inserted AS (
         INSERT INTO entries SELECT game, sequence, ply, at_ms, clock_ms, action FROM wanted
@@ -37,8 +37,10 @@ const APPEND: &str = "
         DELETE FROM bot_games WHERE game = ANY(ARRAY(SELECT game FROM landed WHERE status = 'finished')) AND challenge
     ), ended AS (
         INSERT INTO new_results (game) SELECT game FROM landed WHERE status = 'finished' AND listed ORDER BY at_ms
-    ), joined AS (
-        INSERT INTO seat_names SELECT game, joiner, name FROM landed WHERE name <> '' AND listed
+    ), unnamed AS (
+        DELETE FROM seat_names s USING landed l WHERE s.game = ANY($1) AND (s.game, player) = (l.game, seat) AND l.name = ''
+    ), named AS (
+        INSERT INTO seat_names SELECT game, seat, name FROM landed WHERE name <> '' AND listed
         ON CONFLICT (game, player) DO UPDATE SET name = excluded.name
     )
     SELECT place, id FROM landed";
@@ -60,10 +62,8 @@ pub(super) struct Append {
 }
 
 impl Append {
-    /// The number and the name of whoever takes a seat.
-    fn joiner(&self) -> Option<(i32, &str)> {
-        let Action::Join(join) = &self.entry.action else { return None };
-        Some((join.player.number().cast_signed(), &join.name))
+    fn renamed_seat(&self) -> Option<(i32, &str)> {
+        renamed_seat(&self.entry, self.standing.as_ref()?)
     }
 }
 
@@ -90,8 +90,8 @@ pub(super) async fn append(pool: Pool, outbox: Outbox, batch: Vec<Append>) -> St
                 &array(&batch, |it| it.standing.as_ref().map(to_json)),
                 &array(&batch, |it| it.due.map(|due| due.engine_turn)),
                 &array(&batch, |it| it.due.and_then(|due| due.deadline_ms).map(u64::cast_signed)),
-                &array(&batch, |it| it.joiner().map(|(player, _)| player)),
-                &array(&batch, |it| it.joiner().map(|(_, name)| name)),
+                &array(&batch, |it| it.renamed_seat().map(|(player, _)| player)),
+                &array(&batch, |it| it.renamed_seat().map(|(_, name)| name)),
             ],
         )
         .await?;

@@ -6,7 +6,7 @@ use tokio_postgres::Row;
 use super::columns::{array, game_id, json, optional_time, to_json};
 use super::pool::{Pool, query};
 use super::results::STRUCK_REASON;
-use crate::game::{GameFilter, GameSummary, TOURNAMENT_LABEL};
+use crate::game::{GameFilter, GameId, GameSummary, TOURNAMENT_LABEL};
 use crate::server::paging::Cursor;
 use crate::server::store::{
     Expired, Expiry, GameIndex, GameKey, Header, Listed, LiveGameCounts, NewGame, StoreResult, TournamentKey,
@@ -70,6 +70,26 @@ pub(super) async fn create(
     )
     .await?;
     Ok(created.first().map(|row| GameKey(row.get(0))))
+}
+
+/// The game's id, unless it was gone already. `None` if it has an entry after `last_sequence`.
+pub(super) async fn delete(
+    client: &mut Object,
+    key: GameKey,
+    last_sequence: Option<u32>,
+) -> StoreResult<Option<Vec<GameId>>> {
+    let db = client.transaction().await?;
+    if let Some(last) = last_sequence {
+        query(&db, "SELECT FROM games WHERE key = $1 FOR UPDATE", &[&key.0]).await?;
+        // A statement of its own, so that it sees every entry that was written before the lock.
+        let newer = "SELECT FROM entries WHERE game = $1 AND sequence > $2 LIMIT 1";
+        if !query(&db, newer, &[&key.0, &last.cast_signed()]).await?.is_empty() {
+            return Ok(None);
+        }
+    }
+    let deleted = query(&db, "DELETE FROM games WHERE key = $1 RETURNING id", &[&key.0]).await?;
+    db.commit().await?;
+    deleted.iter().map(|row| game_id(row, 0)).collect::<StoreResult<_>>().map(Some)
 }
 
 pub(super) async fn keys(pool: &Pool, index: &GameIndex, before: Cursor, limit: u32) -> StoreResult<Vec<Cursor>> {

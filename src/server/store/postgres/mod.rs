@@ -23,8 +23,8 @@ use tokio::sync::{broadcast, mpsc, watch};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Change, Due, Expired, Expiry, GameIndex, GameKey, Listed, LiveGameCounts, NewGame, ResultKey, Sharing, Store,
-    StoreResult, StoredGame,
+    Change, Due, Expired, Expiry, GameIndex, GameKey, Listed, LiveGameCounts, NewGame, OutageRule, ResultKey, Sharing,
+    Store, StoreResult, StoredGame, Tick,
 };
 use crate::engine::Player;
 use crate::game::GameFilter;
@@ -49,9 +49,13 @@ const TICK: &str = "
                set_config('synchronous_commit', 'off', true)
         FROM held
     )
-    UPDATE play_clock
-    SET beat_ms = ms, clock_ms = clock_ms + CASE WHEN ms - beat_ms BETWEEN 0 AND $1 THEN ms - beat_ms ELSE 0 END
-    FROM now RETURNING clock_ms";
+    UPDATE play_clock SET beat_ms = ms,
+        clock_ms = clock_ms + CASE WHEN ms - beat_ms BETWEEN 0 AND $1 THEN greatest(ms - beat_ms - pause_ms, 0) ELSE 0 END,
+        pause_ms = greatest(
+            pause_ms - greatest(ms - beat_ms, 0),
+            CASE WHEN ms - beat_ms BETWEEN 0 AND $1 THEN 0 ELSE least(greatest(ms - beat_ms, $2), $3) END
+        )
+    FROM now RETURNING clock_ms, pause_ms";
 
 /// Moves, reads of logs and the play clock each have a connection of their own, so that no listing can hold them up.
 pub(crate) struct PostgresStore {
@@ -112,11 +116,10 @@ impl Store for PostgresStore {
         self.appends.ask(Append { key, entry, standing, due }).await
     }
 
-    async fn delete(&self, key: GameKey) -> StoreResult<()> {
-        for row in self.pool.query("DELETE FROM games WHERE key = $1 RETURNING id", &[&key.0]).await? {
-            self.outbox.announce(Change::Game(game_id(&row, 0)?));
-        }
-        Ok(())
+    async fn delete(&self, key: GameKey, last_sequence: Option<u32>) -> StoreResult<bool> {
+        let deleted = self.pool.run(|client| Box::pin(games::delete(client, key, last_sequence))).await?;
+        deleted.iter().flatten().for_each(|id| self.outbox.announce(Change::Game(id.clone())));
+        Ok(deleted.is_some())
     }
 
     /// A damaged page is PostgreSQL's own to report, and counts here as the store failing.
@@ -192,9 +195,11 @@ impl Store for PostgresStore {
         rows.iter().map(|row| Ok((game_id(row, 0)?, time(row, 1)))).collect()
     }
 
-    async fn tick(&self, _: u64, longest_gap_ms: u64) -> StoreResult<u64> {
-        let rows = self.clock.query(TICK, &[&longest_gap_ms.cast_signed()]).await?;
-        Ok(time(expect(rows.first(), "a play clock")?, 0))
+    async fn tick(&self, _: u64, rule: OutageRule) -> StoreResult<Tick> {
+        let [gap, least, most] = [rule.longest_gap_ms, rule.least_pause_ms, rule.most_pause_ms].map(i64::from);
+        let rows = self.clock.query(TICK, &[&gap, &least, &most]).await?;
+        let row = expect(rows.first(), "a play clock")?;
+        Ok(Tick { clock_ms: time(row, 0), pause_ms: time(row, 1) })
     }
 
     async fn close(&self) {

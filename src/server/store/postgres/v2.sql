@@ -4,6 +4,8 @@ ALTER TABLE play_clock REPLICA IDENTITY FULL;
 
 -- The rest is as in SQLite's format 3.
 
+ALTER TABLE play_clock ADD COLUMN pause_ms bigint NOT NULL DEFAULT 0;
+
 CREATE TABLE live_games (
     game    bigint PRIMARY KEY REFERENCES games ON DELETE CASCADE,
     creator text COLLATE "C" NOT NULL

@@ -6,9 +6,10 @@ use super::results;
 use super::rows::{Json, id_of, insert, json, player, try_insert};
 use super::tail::Tail;
 use crate::engine::Player;
-use crate::game::{Action, Digest, Entry, GameId, Standing, Status, StoredAction};
+use crate::game::{Digest, Entry, GameId, Standing, Status, StoredAction};
 use crate::server::store::{
-    Due, Expiry, GameKey, Header, LiveGameCounts, NewGame, StoredGame, TournamentKey, status_name,
+    Due, Expiry, GameKey, Header, LiveGameCounts, NewGame, OutageRule, StoredGame, Tick, TournamentKey, renamed_seat,
+    status_name,
 };
 
 const INSERT_ENTRY: &str = "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)";
@@ -77,8 +78,9 @@ pub(super) fn append(
             db.prepare_cached("DELETE FROM bot_games WHERE game = ? AND challenge")?.execute([key.0])?;
             results::add(db, key)?;
         }
-        if let Action::Join(join) = &entry.action {
-            name_seat(db, key, join.player.number().cast_signed(), &join.name)?;
+        if let Some((player, name)) = renamed_seat(entry, standing) {
+            db.prepare_cached("DELETE FROM seat_names WHERE game = ? AND player = ?")?.execute((key.0, player))?;
+            name_seat(db, key, player, name)?;
         }
     }
     if let Some(due) = due {
@@ -88,8 +90,12 @@ pub(super) fn append(
     Ok(true)
 }
 
-pub(super) fn delete(db: &Connection, key: GameKey) -> Result<()> {
-    db.prepare_cached("DELETE FROM games WHERE key = ?")?.execute([key.0]).map(drop)
+pub(super) fn delete(db: &Connection, key: GameKey, last_sequence: Option<u32>) -> Result<bool> {
+    let newer = "SELECT 1 FROM log WHERE game = ? AND sequence > ?";
+    if last_sequence.is_some() && db.prepare_cached(newer)?.exists((key.0, last_sequence))? {
+        return Ok(false);
+    }
+    db.prepare_cached("DELETE FROM games WHERE key = ?")?.execute([key.0]).map(|_| true)
 }
 
 /// Goes to the pages that every new game does, and undoes it.
@@ -190,10 +196,15 @@ pub(super) fn next_deadlines(db: &Connection, limit: u32) -> Result<Vec<(GameId,
     Ok(with_ids(db, sql, [], limit)?.into_iter().map(|(id, deadline_ms)| (id, deadline_ms.cast_unsigned())).collect())
 }
 
-pub(super) fn tick(db: &Connection, now_ms: u64, longest_gap_ms: u64) -> Result<u64> {
-    let sql =
-        "UPDATE play_clock SET beat_ms = ?1, clock_ms = clock_ms + iif(?1 - beat_ms BETWEEN 0 AND ?2, ?1 - beat_ms, 0)
-               RETURNING clock_ms";
-    let times = (now_ms.cast_signed(), longest_gap_ms.cast_signed());
-    db.prepare_cached(sql)?.query_one(times, |row| row.get(0)).map(i64::cast_unsigned)
+pub(super) fn tick(db: &Connection, now_ms: u64, rule: OutageRule) -> Result<Tick> {
+    let sql = "UPDATE play_clock SET beat_ms = ?1,
+                   clock_ms = clock_ms + iif(?1 - beat_ms BETWEEN 0 AND ?2, max(?1 - beat_ms - pause_ms, 0), 0),
+                   pause_ms = max(
+                       pause_ms - max(?1 - beat_ms, 0),
+                       iif(?1 - beat_ms BETWEEN 0 AND ?2, 0, min(max(?1 - beat_ms, ?3), ?4))
+                   )
+               RETURNING clock_ms, pause_ms";
+    let values = (now_ms.cast_signed(), rule.longest_gap_ms, rule.least_pause_ms, rule.most_pause_ms);
+    let (clock_ms, pause_ms): (i64, i64) = db.prepare_cached(sql)?.query_one(values, |row| row.try_into())?;
+    Ok(Tick { clock_ms: clock_ms.cast_unsigned(), pause_ms: pause_ms.cast_unsigned() })
 }

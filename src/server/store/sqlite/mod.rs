@@ -23,8 +23,8 @@ use async_trait::async_trait;
 use futures_util::future::join_all;
 
 use super::{
-    Due, Expired, Expiry, GameIndex, GameKey, Listed, LiveGameCounts, NewGame, ResultKey, Sharing, Store, StoreError,
-    StoreResult, StoredGame,
+    Due, Expired, Expiry, GameIndex, GameKey, Listed, LiveGameCounts, NewGame, OutageRule, ResultKey, Sharing, Store,
+    StoreError, StoreResult, StoredGame, Tick,
 };
 use crate::engine::Player;
 use crate::game::{Digest, Entry, GameFilter, GameId, Standing};
@@ -119,8 +119,8 @@ impl Store for SqliteStore {
         Ok(appended)
     }
 
-    async fn delete(&self, key: GameKey) -> StoreResult<()> {
-        self.writer.run(move |db| games::delete(db, key)).await
+    async fn delete(&self, key: GameKey, last_sequence: Option<u32>) -> StoreResult<bool> {
+        self.writer.run(move |db| games::delete(db, key, last_sequence)).await
     }
 
     async fn takes_new_games(&self) -> StoreResult<bool> {
@@ -193,10 +193,10 @@ impl Store for SqliteStore {
         self.timer.run(move |db| games::next_deadlines(db, limit)).await
     }
 
-    async fn tick(&self, now_ms: u64, longest_gap_ms: u64) -> StoreResult<u64> {
+    async fn tick(&self, now_ms: u64, rule: OutageRule) -> StoreResult<Tick> {
         // A file has one server, so the time before its first tick was an outage however short.
-        let longest_gap_ms = if self.has_ticked.swap(true, Ordering::Relaxed) { longest_gap_ms } else { 0 };
-        self.writer.run(move |db| games::tick(db, now_ms, longest_gap_ms)).await
+        let longest_gap_ms = if self.has_ticked.swap(true, Ordering::Relaxed) { rule.longest_gap_ms } else { 0 };
+        self.writer.run(move |db| games::tick(db, now_ms, OutageRule { longest_gap_ms, ..rule })).await
     }
 
     async fn close(&self) {

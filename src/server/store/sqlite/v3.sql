@@ -1,4 +1,8 @@
--- An entry's action may have "credit_ms" beside it, and may abort its game. A tournament's log may hold corrections.
+-- An entry's action may have "credit_ms" beside it, and may abort its game or free a seat. A tournament's log may hold
+-- corrections.
+
+-- After an outage, the play clock stands still for this much longer than `beat_ms`.
+ALTER TABLE play_clock ADD COLUMN pause_ms INTEGER NOT NULL DEFAULT 0;
 
 -- The unfinished games, with the caller against whose share each counts. Games from earlier formats are not in it.
 CREATE TABLE live_games (
