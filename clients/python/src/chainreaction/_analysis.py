@@ -1,8 +1,12 @@
 """What the server's search says of a position or a game."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from chainreaction._position import Cell
+
+# "unknown" stands for any value that a newer server has added.
+Grade = Literal["inaccuracy", "mistake", "blunder", "unknown"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -44,4 +48,12 @@ class ReviewedMove:
     played: Line
     better: Line | None
     blunder: bool
-    """Whether the better move's win probability is higher by 0.2 or more."""
+    """Whether `grade` is "blunder"."""
+    grade: Grade | None = None
+    """None if the move gave away nothing worth naming."""
+    loss: float = 0
+    """How much higher the better move's win probability is."""
+    is_opening: bool = False
+    """Whether the move was dealt, so that it was not the player's choice."""
+    turning_points: tuple[int, ...] = ()
+    """Only on the last move: the plies at which each player who is out lost the most, up to three each."""

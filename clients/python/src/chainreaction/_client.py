@@ -107,6 +107,14 @@ class ClientBase(Generic[G]):
         return self._game_type(self._connection, found.game, host_token, seat_tokens or {}, {}, found)
 
     @operation
+    async def rematch(self, game: G) -> G:
+        """Offers a rematch of a finished game, or accepts the one on offer. Whoever moved first now moves last.
+
+        The new game waits until every person has accepted, and is deleted if one declines.
+        """
+        return await game._offer_rematch()
+
+    @operation
     async def import_game(self, record: str, *, seats: Iterable[Seat] = (), unlisted: bool = False) -> G:
         """Creates a game from the text that `Game.export` gives. Each seat is yours, unless it is the engine's."""
         request = pb.ImportGameRequest(

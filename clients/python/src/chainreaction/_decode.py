@@ -7,7 +7,7 @@ from typing import Any
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from chainreaction import events
-from chainreaction._analysis import Line, ReviewedMove, Suggestion
+from chainreaction._analysis import Grade, Line, ReviewedMove, Suggestion
 from chainreaction._position import Board, Cell, Grid, Position, Topology
 from chainreaction._values import (
     Clock,
@@ -57,6 +57,11 @@ _OUT_REASONS: Mapping[int, OutReason] = {
     game_pb2.OUT_REASON_CRASHED: "crashed",
     game_pb2.OUT_REASON_ILLEGAL_MOVE: "illegal_move",
 }
+_GRADES: Mapping[int, Grade] = {
+    analysis_service_pb2.GRADE_INACCURACY: "inaccuracy",
+    analysis_service_pb2.GRADE_MISTAKE: "mistake",
+    analysis_service_pb2.GRADE_BLUNDER: "blunder",
+}
 
 
 def game_state(message: game_pb2.Game) -> GameState:
@@ -69,6 +74,9 @@ def game_state(message: game_pb2.Game) -> GameState:
         time_left=_seconds(message.time_left_ms),
         unlisted=message.unlisted,
         last_move=cell(message.last_move) if message.HasField("last_move") else None,
+        opening_moves=message.opening_moves,
+        clock_pause=message.clock_pause_ms / 1000,
+        rematch_of=message.rematch_of or None,
     )
 
 
@@ -135,6 +143,10 @@ def reviewed_move(message: analysis_service_pb2.ReviewGameResponse) -> ReviewedM
         played=_line(message.played),
         better=_line(message.better) if message.HasField("better") else None,
         blunder=message.blunder,
+        grade=_GRADES.get(message.grade, "unknown") if message.grade else None,
+        loss=message.loss,
+        is_opening=message.opening,
+        turning_points=tuple(message.turning_points),
     )
 
 
@@ -166,6 +178,8 @@ def event(message: event_pb2.Event, cols: int) -> events.Event | None:
             return events.GameStarted(**stamp, position=position(started.position), seats=_seats(started.seats))
         case "seat_taken":
             return events.SeatTaken(**stamp, player=message.seat_taken.player, name=message.seat_taken.name)
+        case "seat_freed":
+            return events.SeatFreed(**stamp, player=message.seat_freed.player, name=message.seat_freed.name)
         case "move_played":
             move = message.move_played
             return events.MovePlayed(
@@ -176,6 +190,7 @@ def event(message: event_pb2.Event, cols: int) -> events.Event | None:
                 position=_optional_position(move),
                 waves=_waves(move.waves, cols),
                 wave_count=move.wave_count,
+                is_opening=move.opening,
             )
         case "player_out":
             out = message.player_out

@@ -6,7 +6,7 @@ from typing import Any
 from chainreaction import _decode
 from chainreaction import tournaments as values
 from chainreaction.v1 import tournament_pb2 as pb
-from chainreaction.v1.tournament_service_pb2 import GetStandingsResponse
+from chainreaction.v1.tournament_service_pb2 import GetStandingsResponse, KnockoutMatch
 
 _STATUSES: Mapping[int, values.Status] = {
     pb.TOURNAMENT_STATUS_CREATED: "created",
@@ -96,6 +96,18 @@ def standings(message: GetStandingsResponse) -> values.Standings:
         rows=tuple(map(_standing, message.standings)),
         progress=progress(message.progress),
         sprt=sprt_result(message.sprt) if message.HasField("sprt") else None,
+        bracket=tuple(map(_knockout_match, message.bracket)),
+    )
+
+
+def _knockout_match(message: KnockoutMatch) -> values.KnockoutMatch:
+    return values.KnockoutMatch(
+        round=message.round,
+        bots=tuple(bot or None for bot in message.bots),
+        points=tuple(message.points),
+        tie_breaks=message.tie_breaks,
+        decided=message.decided,
+        winner=message.winner or None,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing, suppress
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from chainreaction import _decode, _encode, _search, errors
 from chainreaction._analysis import ReviewedMove, Suggestion
@@ -18,6 +18,7 @@ from chainreaction.v1 import game_service_pb2 as pb
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+G = TypeVar("G", bound="GameBase")
 Bot = Callable[[Turn], tuple[int, int] | Awaitable[tuple[int, int]]]
 
 # The game went on while the bot was thinking: somebody resigned, say.
@@ -170,6 +171,14 @@ class GameBase:
         return await self._resign(player)
 
     @operation
+    async def leave(self) -> GameState:
+        """Gives up a seat that you joined, while the game waits for others. Its join code then works again."""
+        request = pb.LeaveGameRequest(game_id=self.id, token=self._token_for(None))
+        state = self._see((await self._connection.call(request, pb.LeaveGameResponse)).game)
+        self._seat_tokens = {own: token for own, token in self._seat_tokens.items() if token != request.token}
+        return state
+
+    @operation
     async def suggest_move(self, **options: "Unpack[_search.SearchOptions]") -> Suggestion:
         """Like `Client.suggest_move`, for the game as it stands. It plays nothing."""
         return await _search.suggest_move(self._connection, _search.search_request({"game_id": self.id}, **options))
@@ -206,10 +215,25 @@ class GameBase:
         return self._see((await self._connection.call(request, pb.AbortGameResponse)).game)
 
     @operation
+    async def decline_rematch(self) -> None:
+        """Declines or withdraws a rematch of this game that has not begun."""
+        request = pb.DeclineRematchRequest(game_id=self.id, token=self._host_token or self._token_for(None))
+        await self._connection.call(request, pb.DeclineRematchResponse)
+
+    @operation
     async def delete(self) -> None:
         """Removes the game from the server for good. Only its creator can, or an admin who holds no token for it."""
         request = pb.DeleteGameRequest(game_id=self.id, token=self._host_token or self._token_for(None))
         await self._connection.call(request, pb.DeleteGameResponse, done_if_repeat_raises=errors.GameNotFoundError)
+
+    async def _offer_rematch(self: "G") -> "G":
+        # The host token speaks for all of the host's seats at once.
+        guests = [token for own, token in self._seat_tokens.items() if self._state.seats[own - 1].kind == "open"]
+        for token in [self._host_token, *guests] if self._host_token else [*self._seat_tokens.values()] or [""]:
+            request = pb.OfferRematchRequest(game_id=self.id, token=token)
+            offered = await self._connection.call(request, pb.OfferRematchResponse)
+        tokens = {offered.players[own - 1]: token for own, token in self._seat_tokens.items()}
+        return type(self)(self._connection, offered.game, self._host_token, tokens, {})
 
     async def _move(self, cell: tuple[int, int], ply: int, player: int | None) -> GameState:
         token = self._token_for(player)

@@ -69,9 +69,9 @@ class PlayedGame:
     def review(self, *, nodes: int | None = None) -> Iterator[ReviewedMove]:
         """Judges each move after the opening, searching `nodes` positions for each (50,000 by default)."""
         request = _search.review_request({}, nodes).SerializeToString()
-        for move in self.moves[self._opening_moves :]:
-            yield _decode.reviewed_move(ReviewGameResponse.FromString(move.state._review(move.cell, move.ply, request)))
+        for verdict in native.Review(self.export(), request):
+            yield _decode.reviewed_move(ReviewGameResponse.FromString(verdict))
 
     def export(self) -> str:
         """Returns the game as a text record, for `Client.import_game` or `chain-reaction analyze`."""
-        return native.record(self.start, self._steps, self._names)
+        return native.record(self.start, self._steps, self._names, self._opening_moves)

@@ -61,7 +61,7 @@ class Seat:
     level: int | None = None
     """An engine seat's strength, 1 to 10."""
     vacant: bool = False
-    """Set by the server: an open seat that nobody has taken yet."""
+    """Set by the server: an open seat that nobody holds, or a seat in a rematch that has not been accepted."""
     out_reason: OutReason | None = None
     """Set by the server: why this player left."""
     clock: Clock | None = None
@@ -103,6 +103,12 @@ class GameState(_GameFacts):
     """Each player's seconds when this state was read; empty without a clock."""
     unlisted: bool = False
     last_move: Cell | None = None
+    opening_moves: int = 0
+    """How many of the first moves were dealt, and not chosen by the players."""
+    clock_pause: float = 0
+    """After an outage: for how many more seconds every clock stands still."""
+    rematch_of: str | None = None
+    """The id of the game before, if this is a rematch."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

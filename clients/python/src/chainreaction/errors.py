@@ -240,6 +240,24 @@ class SeatTakenError(FailedPreconditionError):
     reason = "SEAT_TAKEN"
 
 
+class GameStartedError(FailedPreconditionError):
+    """Play has begun, so the seat cannot be left, or the rematch declined."""
+
+    reason = "GAME_STARTED"
+
+
+class CannotLeaveError(FailedPreconditionError):
+    """The seat was not taken with a join code, or the game's seats have been left too often."""
+
+    reason = "CANNOT_LEAVE"
+
+
+class CannotRematchError(FailedPreconditionError):
+    """The game is not over, never had all of its players, or is a tournament's."""
+
+    reason = "CANNOT_REMATCH"
+
+
 class TournamentNotStartedError(FailedPreconditionError):
     """The tournament cannot be paused or resumed before it is started."""
 
@@ -310,6 +328,12 @@ class PlayerMismatchError(AbortedError):
     """The turn has passed to another player."""
 
     reason = "PLAYER_MISMATCH"
+
+
+class GameChangedError(AbortedError):
+    """Something has happened in the game since the sequence that the call gave."""
+
+    reason = "GAME_CHANGED"
 
 
 class AlreadyExistsError(CallError):

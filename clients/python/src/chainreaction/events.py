@@ -6,7 +6,7 @@ from datetime import datetime
 from chainreaction._position import Cell, Position
 from chainreaction._values import OutReason, Seat, Wave
 
-__all__ = ["Event", "GameEnded", "GameStarted", "MovePlayed", "PlayerOut", "SeatTaken"]
+__all__ = ["Event", "GameEnded", "GameStarted", "MovePlayed", "PlayerOut", "SeatFreed", "SeatTaken"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -37,6 +37,15 @@ class SeatTaken(Event):
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class SeatFreed(Event):
+    """Somebody left before play began."""
+
+    player: int
+    name: str
+    """What the seat is called now."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class MovePlayed(Event):
     """A move, followed by a `PlayerOut` for each player whom it eliminated."""
 
@@ -49,6 +58,8 @@ class MovePlayed(Event):
     waves: tuple[Wave, ...]
     wave_count: int
     """More than `len(waves)` when the cascade was too long to list."""
+    is_opening: bool = False
+    """Whether it was dealt, so that it was not the player's choice."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -16,6 +16,7 @@ __all__ = [
     "GameAborted",
     "GameFinished",
     "GameStarted",
+    "KnockoutMatch",
     "Pairing",
     "Progress",
     "Rating",
@@ -230,12 +231,28 @@ class SprtResult:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class KnockoutMatch:
+    """A place in a knockout's bracket. Matches 2n and 2n + 1 of a round send their winners to match n of the next."""
+
+    round: int
+    bots: tuple[str | None, ...]
+    """The upper and the lower line: None if nobody is there, or nobody yet."""
+    points: tuple[float, ...]
+    """With tie-breaks. Empty until the two are paired."""
+    tie_breaks: int
+    decided: bool
+    winner: str | None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Standings:
     """The results so far, best first."""
 
     rows: tuple[Standing, ...]
     progress: Progress
     sprt: SprtResult | None
+    bracket: tuple[KnockoutMatch, ...] = ()
+    """For a knockout: every match, round by round and from top to bottom."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
