@@ -126,8 +126,49 @@ async fn a_review_marks_the_move_that_threw_the_game_away() {
     assert!(moves[0].blunder && played.loses_in > 0 && better.wins_in > 0);
     assert_eq!((played.cell, better.cell.unwrap().pair().1 % 2), (cell((0, 1)), 0));
     assert_eq!(read_all(server.ok(ReviewGameRequest { subject, ..review("") }).await).await.unwrap(), moves);
-    for (after_ply, rest) in [(1, &moves[1..]), (u32::MAX, &[])] {
+    assert_eq!((moves[0].grade(), moves[0].loss, &moves[1].turning_points[..]), (Grade::Blunder, 1.0, &[1][..]));
+    let second = [ReviewGameResponse { turning_points: Vec::new(), ..moves[1].clone() }];
+    for (after_ply, rest) in [(1, &second[..]), (u32::MAX, &[])] {
         let resumed = server.ok(ReviewGameRequest { after_ply, ..review(THROWN_AWAY) }).await;
         assert_eq!(read_all(resumed).await.unwrap(), rest);
     }
+}
+
+#[tokio::test]
+async fn every_lost_game_has_its_turning_points() {
+    let server = Server::in_memory().await;
+    for (board, players) in [("4x4", 2), ("5x4", 2), ("4x4 players=3", 3)] {
+        let table = server.create(seated(board, vec![engine_seat(2); players])).await;
+        server.events(&table).await;
+        let (record, winner) = (server.export(&table).await, server.get(&table).await.position().winner);
+
+        let moves = read_all(server.ok(ReviewGameRequest { nodes: 2000, ..review(&record) }).await).await.unwrap();
+
+        let (last, earlier) = moves.split_last().unwrap();
+        assert!(earlier.iter().all(|judged| judged.turning_points.is_empty()));
+        for player in 1..=players as u32 {
+            let named = last.turning_points.iter().map(|&ply| &moves[ply as usize - 1]);
+            let named: Vec<_> = named.filter(|judged| judged.player == player).map(|judged| judged.loss).collect();
+            let worst =
+                moves.iter().filter(|judged| judged.player == player).map(|judged| judged.loss).fold(0.0, f32::max);
+            let was_doomed =
+                moves.iter().find(|judged| judged.player == player).unwrap().played.as_ref().unwrap().loses_in > 0;
+            match player == winner {
+                true => assert_eq!(named, [0.0; 0]),
+                false => assert!(named.len() <= 3 && (named.contains(&worst) || was_doomed), "{record}"),
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn nobody_is_blamed_for_a_move_that_was_dealt() {
+    let server = Server::in_memory().await;
+    let record = THROWN_AWAY.replace("start 2x5\n", "start 2x5\nlabel opening_moves 1\n");
+    let table = Table::from(server.ok(import(&record)).await);
+
+    let moves = read_all(server.ok(review(&server.export(&table).await)).await).await.unwrap();
+
+    assert_eq!((table.created.opening_moves, moves[0].opening, moves[1].opening), (1, true, false));
+    assert_eq!((&moves[0].better, moves[0].grade(), &moves[1].turning_points), (&None, Grade::Unspecified, &vec![]));
 }

@@ -88,6 +88,23 @@ async fn time_without_a_server_is_charged_to_nobody() {
 }
 
 #[tokio::test]
+async fn after_a_restart_clocks_wait_for_the_players_to_reconnect() {
+    let launch = Launch::on_disk().flag("--outage-grace", "1h");
+    let server = launch.start().await;
+    // No clock ran before this game, so the server's start was no outage.
+    let table = server.create(timed(game("3x3"), HOUR, 0)).await;
+    eventually(async || (server.get(&table).await.time_left_ms[0] < HOUR).then_some(())).await;
+
+    let server = server.kill_and_restart().await;
+
+    let paused = server.get(&table).await;
+    let is_later = |game: &Game| game.clock_pause_ms + 500 < paused.clock_pause_ms;
+    let later = eventually(async || Some(server.get(&table).await).filter(is_later)).await;
+    assert!(paused.clock_pause_ms > HOUR / 2 && later.time_left_ms == paused.time_left_ms, "{paused:?} {later:?}");
+    assert!(server.play(&table, &[(0, 0)]).await.time_left_ms[0] >= paused.time_left_ms[0]);
+}
+
+#[tokio::test]
 async fn nobody_is_flagged_while_the_store_takes_no_writes() {
     let server = Server::on_disk().await;
     let table = server.create(timed(game("3x3"), HOUR, 0)).await;

@@ -47,3 +47,16 @@ async fn a_game_made_again_from_the_same_request_id_inherits_nothing() {
     assert_eq!(server.get(&new).await.ply, Some(0));
     server.refuses(new.move_with(&old.host_token, (0, 0)), TOKEN_INVALID).await;
 }
+
+#[tokio::test]
+async fn a_game_is_not_called_off_behind_a_guests_back() {
+    let server = Server::in_memory().await;
+    let table = server.create(seated("3x3", [host_seat(""), open_seat()])).await;
+    let call_off = |game: &Game| DeleteGameRequest { last_sequence: Some(game.last_sequence), ..table.delete() };
+    let joined = server.ok(table.join(2, "Bob")).await.game.unwrap();
+
+    server.refuses(call_off(&table.created), GAME_CHANGED).await;
+
+    server.ok(call_off(&joined)).await;
+    server.refuses(call_off(&joined), GAME_NOT_FOUND).await;
+}

@@ -39,6 +39,7 @@ mod playing;
 mod protocol;
 mod records;
 mod refusals;
+mod rematches;
 mod replicas;
 mod results;
 mod retention;

@@ -80,3 +80,53 @@ async fn nobody_joins_a_game_that_the_host_gave_up() {
 
     server.refuses(table.join(2, "Bob"), GAME_OVER).await;
 }
+
+#[tokio::test]
+async fn a_guest_who_leaves_frees_the_seat_for_its_code() {
+    let server = Server::on_disk().await;
+    let table = server.create(seated("3x3 players=3", [host_seat("Ada"), open_seat(), open_seat()])).await;
+    let bob = server.ok(table.join(2, "Bob")).await.seat_token;
+    server.refuses(table.leave(table.token(1)), CANNOT_LEAVE).await;
+    server.refuses(table.leave(&table.host_token), CANNOT_LEAVE).await;
+    server.refuses(table.leave("seat_nobodys"), TOKEN_INVALID).await;
+
+    let left = server.ok(table.leave(&bob)).await.game.unwrap();
+
+    assert_eq!(left.seats, table.created.seats);
+    assert_eq!(server.ok(ListGamesRequest { player: "Bob".into(), ..default() }).await.games, []);
+    let server = server.kill_and_restart().await;
+    let cy = server.ok(table.join(2, "Cy")).await.seat_token;
+    // A repeat must not throw out whoever has come since.
+    assert!(!server.ok(table.leave(&bob)).await.game.unwrap().seats[1].vacant);
+    server.refuses(table.resign_with(&bob), TOKEN_INVALID).await;
+    server.ok(table.join(3, "Di")).await;
+    server.refuses(table.leave(&cy), GAME_STARTED).await;
+    let events = outline(&server.ok(watch(&table)).await.take(5).await);
+    assert_eq!(events[1..], ["2 taken by Bob", "2 freed as \"\"", "2 taken by Cy", "3 taken by Di"]);
+}
+
+#[tokio::test]
+async fn seats_cannot_be_left_without_end() {
+    let server = Server::in_memory().await;
+    let table = server.create(seated("3x3", [open_seat(), open_seat()])).await;
+    let join = JoinGameRequest { request_id: request_id(), ..table.join(1, "Bob") };
+    for _ in 0..64 {
+        server.ok(table.leave(&server.ok(join.clone()).await.seat_token)).await;
+    }
+
+    server.refuses(table.leave(&server.ok(join).await.seat_token), CANNOT_LEAVE).await;
+}
+
+#[tokio::test]
+async fn a_code_shows_its_game_without_taking_the_seat() {
+    let server = Server::in_memory().await;
+    let table = server.create(NewGameRequest { unlisted: true, ..host_and_guest() }).await;
+    let read = GetGameRequest { join_code: table.join_codes[1].to_lowercase(), ..default() };
+
+    let found = server.ok(read.clone()).await;
+
+    assert_eq!((found.game.as_ref(), found.player), (Some(&table.created), 2));
+    server.refuses(GetGameRequest { game_id: table.id.clone(), ..read.clone() }, INVALID_FIELD).await;
+    server.ok(table.delete()).await;
+    server.refuses(read, JOIN_CODE_NOT_FOUND).await;
+}

@@ -18,7 +18,7 @@ async fn names_stay_text_in_every_report() {
     assert!(csv.contains(",\"'=1+1\",6,") && csv.contains(",\"猫;@a,b\",6,") && csv.contains("(\"\"x\"\")"), "{csv}");
     let html = folder.read("t.html");
     assert!(html.contains("<title>&lt;/title&gt;&amp;</title>") && html.contains("&lt;script&gt;alert(&quot;x&quot;)"));
-    assert_eq!((html.matches("<circle").count(), html.matches("<table").count()), (4, 4));
+    assert_eq!((html.matches("class=\"track\"").count(), html.matches("<table").count()), (4, 4));
     assert!(!html.contains("<script") && !html.contains("://"));
     assert_eq!(tally(&folder.results(&[]).await, "=1+1"), (6, 0));
 }
@@ -94,7 +94,8 @@ async fn time_odds_and_a_disqualification_show_beside_the_bot() {
     let html = folder.read("t.html");
     assert!(text.contains("own clock") && html.contains(">7m+0s<"), "{text}");
     assert!(
-        html.contains(">odd</td><td class=\"text\">disqualified<") && html.contains("odd</bdi> <small>disqualified")
+        html.contains("</td><td class=\"text\">disqualified</td><td>")
+            && html.contains("odd</bdi> <small>disqualified")
     );
 }
 

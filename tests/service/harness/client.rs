@@ -77,6 +77,10 @@ calls! {
     GameServiceClient.get_game(GetGameRequest) -> GetGameResponse;
     GameServiceClient.resign(ResignRequest) -> ResignResponse;
     GameServiceClient.join_game(JoinGameRequest) -> JoinGameResponse;
+    GameServiceClient.leave_game(LeaveGameRequest) -> LeaveGameResponse;
+    GameServiceClient.offer_rematch(OfferRematchRequest) -> OfferRematchResponse;
+    GameServiceClient.get_rematch(GetRematchRequest) -> GetRematchResponse;
+    GameServiceClient.decline_rematch(DeclineRematchRequest) -> DeclineRematchResponse;
     GameServiceClient.list_games(ListGamesRequest) -> ListGamesResponse;
     GameServiceClient.delete_game(DeleteGameRequest) -> DeleteGameResponse;
     GameServiceClient.export_game(ExportGameRequest) -> ExportGameResponse;
@@ -203,7 +207,7 @@ impl Client {
         for summary in self.ok(ListGamesRequest::default()).await.games {
             let mut game = self.ok(GetGameRequest { game_id: summary.id.clone(), ..default() }).await;
             // A clock runs whatever is called.
-            game.game.as_mut().unwrap().time_left_ms.clear();
+            game.game = game.game.map(|game| Game { time_left_ms: Vec::new(), clock_pause_ms: 0, ..game });
             games.push((summary, game));
         }
         games

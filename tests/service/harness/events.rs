@@ -72,6 +72,7 @@ pub fn outline(events: &[Event]) -> Vec<String> {
     let words = |event: &Event| match event.kind.as_ref().unwrap() {
         Kind::GameStarted(_) => "started".into(),
         Kind::SeatTaken(seat) => format!("{} taken by {}", seat.player, seat.name),
+        Kind::SeatFreed(seat) => format!("{} freed as {:?}", seat.player, seat.name),
         Kind::MovePlayed(played) => format!("{} plays {:?}", played.player, played.cell.unwrap().pair()),
         Kind::PlayerOut(out) => format!("{} {:?}, place {}", out.player, out.reason(), out.place).to_lowercase(),
         Kind::GameEnded(end) => format!("{} wins", end.winner),

@@ -24,6 +24,7 @@ impl Launch {
         Self { folder: TempDir::new().unwrap(), flags: Vec::new(), variables: Vec::new() }
             .flag("--listen", "127.0.0.1:0")
             .flag("--search-threads", "1")
+            .flag("--outage-grace", "200ms")
     }
 
     pub fn in_memory() -> Self {

@@ -56,7 +56,23 @@ impl Table {
     }
 
     pub fn delete(&self) -> DeleteGameRequest {
-        DeleteGameRequest { game_id: self.id.clone(), token: self.host_token.clone() }
+        DeleteGameRequest { game_id: self.id.clone(), token: self.host_token.clone(), last_sequence: None }
+    }
+
+    pub fn leave(&self, token: &str) -> LeaveGameRequest {
+        LeaveGameRequest { game_id: self.id.clone(), token: token.into(), ..default() }
+    }
+
+    pub fn offer_rematch(&self, token: &str) -> OfferRematchRequest {
+        OfferRematchRequest { game_id: self.id.clone(), token: token.into(), ..default() }
+    }
+
+    pub fn decline_rematch(&self, token: &str) -> DeclineRematchRequest {
+        DeclineRematchRequest { game_id: self.id.clone(), token: token.into() }
+    }
+
+    pub fn rematch(&self) -> GetRematchRequest {
+        GetRematchRequest { game_id: self.id.clone(), ..default() }
     }
 
     pub fn suggest(&self, time_ms: u32) -> SuggestMoveRequest {

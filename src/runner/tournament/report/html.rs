@@ -1,5 +1,9 @@
 //! The report as one page, with no script and nothing to fetch.
 
+use std::cmp::Reverse;
+
+use unicode_width::UnicodeWidthStr;
+
 use super::games;
 use super::results::Results;
 use super::rounds::{self, Match, Stage};
@@ -13,6 +17,8 @@ use crate::system::printable;
 const STYLE: &str = include_str!("page.css");
 /// Of pairings, and of games. A browser struggles with more.
 const MAX_ROWS: usize = 5000;
+/// A wider cell wraps, so that what stands beside it stays in view.
+const UNBROKEN_WIDTH: usize = 12;
 
 fn escape(text: &str) -> String {
     printable(text)
@@ -23,20 +29,46 @@ fn escape(text: &str) -> String {
         .replace('\'', "&#39;")
 }
 
+/// The bots' names that may run from right to left, longest first. Left as they are, they would swap places with the
+/// numbers and names beside them.
+struct Names<'a>(Vec<&'a str>);
+
+impl<'a> Names<'a> {
+    fn of(results: &'a Results) -> Self {
+        let mut names: Vec<_> =
+            results.standings.iter().map(|row| &*row.name).filter(|name| !name.is_ascii()).collect();
+        names.sort_by_key(|name| Reverse(name.len()));
+        Self(names)
+    }
+
+    /// Escapes a text, and isolates these names in it.
+    fn markup(&self, mut text: &str) -> String {
+        let mut markup = String::new();
+        while !text.is_ascii()
+            && let Some((at, name)) =
+                self.0.iter().filter_map(|name| Some((text.find(name)?, name))).min_by_key(|it| it.0)
+        {
+            markup += &format!("{}<bdi>{}</bdi>", escape(&text[..at]), escape(name));
+            text = &text[at + name.len()..];
+        }
+        markup + &escape(text)
+    }
+}
+
 pub(super) fn page(results: &Results) -> String {
-    let (name, rows) = (escape(&results.plan.name), &results.standings);
+    let (name, rows, names) = (escape(&results.plan.name), &results.standings, &Names::of(results));
     let summary = format!("{}: {}.", results.headline(), results.description());
-    let sprt = standings::sprt_line(results).map(|line| format!("<p>{}</p>", escape(&line))).unwrap_or_default();
-    let standings = table(&standings::table_for_page(results), |_, _| None);
-    let cross = table(&standings::cross(rows), |row, column| {
+    let sprt = standings::sprt_line(results).map(|line| format!("<p>{}</p>", names.markup(&line))).unwrap_or_default();
+    let standings = table(&standings::table_for_page(results), names, |_, _| None);
+    let cross = table(&standings::cross(rows), names, |row, column| {
         let (row, opponent) = (&rows[row], column.checked_sub(LABEL_COLUMNS)?);
         let games = row.games_against[opponent];
         (games > 0).then(|| row.points_against[opponent] / f64::from(games))
     });
     let (plot, bracket) = (plot(rows), or_blank(rounds::bracket(results).map(|stages| bracket(results, &stages))));
-    let (corrections, rounds) = (corrections(&results.corrections), rounds(results));
+    let (corrections, rounds) = (corrections(&results.corrections, names), rounds(results, names));
     let games = games::list(&results.games[..results.games.len().min(MAX_ROWS)]);
-    let games = table(&games::table(&games), |_, _| None) + &left_out(results.games.len());
+    let games = table(&games::table(&games), names, |_, _| None) + &left_out(results.games.len());
     format!(
         r#"<!doctype html>
 <html lang="en">
@@ -46,7 +78,7 @@ pub(super) fn page(results: &Results) -> String {
 <title>{name}</title>
 <style>
 {STYLE}</style>
-<h1>{name}</h1>
+<h1><bdi>{name}</bdi></h1>
 <p>{summary}</p>{sprt}
 <h2>Standings</h2>
 {standings}{corrections}{bracket}
@@ -66,7 +98,7 @@ pub(super) fn page(results: &Results) -> String {
 }
 
 /// `share` tints a cell by how much of the points it stands for.
-fn table<T>(table: &Table<T>, share: impl Fn(usize, usize) -> Option<f64>) -> String {
+fn table<T>(table: &Table<T>, names: &Names, share: impl Fn(usize, usize) -> Option<f64>) -> String {
     let cell = |row: usize, at: usize| {
         let tint = row.checked_sub(1).and_then(|row| share(row, at)).map(|share| {
             format!(
@@ -76,8 +108,13 @@ fn table<T>(table: &Table<T>, share: impl Fn(usize, usize) -> Option<f64>) -> St
             )
         });
         let (column, tag) = (&table.columns[at], if row == 0 { "th" } else { "td" });
-        let class = if column.is_text { r#" class="text""# } else { "" };
-        format!("<{tag}{class}{}>{}</{tag}>", tint.unwrap_or_default(), escape(&column.cells[row]))
+        let wraps = column.cells[row].width() > UNBROKEN_WIDTH && !matches!(&*column.cells[0], "id" | "began");
+        let class = match column.is_text {
+            true if wraps => r#" class="text long""#,
+            true => r#" class="text""#,
+            false => "",
+        };
+        format!("<{tag}{class}{}>{}</{tag}>", tint.unwrap_or_default(), names.markup(&column.cells[row]))
     };
     let line = |row| format!("<tr>{}</tr>\n", (0..table.columns.len()).map(|at| cell(row, at)).collect::<String>());
     format!("<div><table>\n{}</table></div>", (0..table.height()).map(line).collect::<String>())
@@ -87,15 +124,15 @@ fn left_out(rows: usize) -> String {
     or_blank((rows > MAX_ROWS).then(|| format!("\n<p>These are the first {MAX_ROWS} of {rows}.</p>")))
 }
 
-fn corrections(corrections: &[pb::Correction]) -> String {
+fn corrections(corrections: &[pb::Correction], names: &Names) -> String {
     let item = |it: &pb::Correction| {
-        format!("<li>{} ({})</li>\n", escape(&games::describe(it)), or_blank(time::spell(it.time)))
+        format!("<li><bdi>{}</bdi> ({})</li>\n", names.markup(&games::describe(it)), or_blank(time::spell(it.time)))
     };
     let items: String = corrections.iter().map(item).collect();
     or_blank((!items.is_empty()).then(|| format!("\n<h2>Corrections</h2>\n<ul>\n{items}</ul>")))
 }
 
-fn rounds(results: &Results) -> String {
+fn rounds(results: &Results, names: &Names) -> String {
     let mut rows = Vec::new();
     for round in &results.rounds {
         for it in &round.pairings {
@@ -109,7 +146,7 @@ fn rounds(results: &Results) -> String {
         .text("points", |(_, score, ..)| score)
         .number("games", |(.., games, _)| games)
         .note("note", |(.., note)| note);
-    table(&shown, |_, _| None) + &left_out(rows.len())
+    table(&shown, names, |_, _| None) + &left_out(rows.len())
 }
 
 /// A column for each round, in which a match stands between the two that lead to it.
@@ -129,35 +166,24 @@ fn bracket(results: &Results, stages: &[Stage]) -> String {
     format!("\n<h2>Bracket</h2>\n<div class=\"bracket\">\n{}</div>", stages.iter().map(column).collect::<String>())
 }
 
-/// A dot and a bar for each bot that has played.
+/// A dot and a bar for each bot that has played. It is laid out as text, so that names wrap and nothing shrinks.
 fn plot(rows: &[pb::Standing]) -> String {
-    const MIDDLE: f64 = 470.0;
-    const HALF_WIDTH: f64 = 250.0;
-    const ROW_HEIGHT: usize = 24;
-    const LABEL_CHARS: usize = 22;
     let rated: Vec<_> = rows.iter().filter_map(|row| Some((&row.name, row.rating?))).collect();
     let Some(reach) = rated.iter().map(|(_, rating)| rating.elo().abs() + rating.margin).reduce(f64::max) else {
         return "<p>No games have been played.</p>".into();
     };
+    // Five labels are as many as fit a phone.
     let step =
-        [5, 10, 25, 50, 100, 200, 500].into_iter().map(f64::from).find(|step| 4.0 * step >= reach).unwrap_or(1000.0);
-    let (steps, bottom) = ((reach / step).ceil().max(1.0), ROW_HEIGHT * rated.len());
-    let x = |elo: f64| whole(MIDDLE + HALF_WIDTH * elo / (steps * step));
-    let mut svg = format!(r#"<svg viewBox="0 0 750 {}" role="img" aria-label="Ratings">"#, bottom + ROW_HEIGHT);
-    for tick in (-whole(steps)..=whole(steps)).map(|tick| tick as f64 * step) {
-        let (x, y) = (x(tick), bottom + 16);
-        svg += &format!(
-            r#"<path class="grid" d="M{x} 0V{bottom}"/><text class="tick" x="{x}" y="{y}">{}</text>"#,
-            whole(tick)
-        );
-    }
-    for (at, (name, rating)) in rated.into_iter().enumerate() {
-        let (y, elo, margin) = (ROW_HEIGHT * at + ROW_HEIGHT / 2, rating.elo(), rating.margin);
-        let label: String = name.chars().take(LABEL_CHARS).chain(name.chars().nth(LABEL_CHARS).map(|_| '…')).collect();
-        svg += &format!("\n<g><title>{}: {} ± {}</title>", escape(name), whole(elo), whole(margin));
-        svg += &format!(r#"<text class="name" x="205" y="{y}">{}</text>"#, escape(&label));
-        svg += &format!(r#"<path class="bar" d="M{} {y}H{}"/>"#, x(elo - margin), x(elo + margin));
-        svg += &format!(r#"<circle cx="{}" cy="{y}" r="4.5"/></g>"#, x(elo));
-    }
-    svg + "</svg>"
+        [5, 10, 25, 50, 100, 150, 200, 250, 300, 400].into_iter().map(f64::from).find(|step| 2.0 * step >= reach);
+    let step = step.unwrap_or((reach / 500.0).ceil() * 250.0);
+    let percent = |elo: f64| 25.0 * elo / step;
+    let row = |(name, rating): (&String, pb::Rating)| {
+        let (elo, margin) = (rating.elo(), rating.margin);
+        let label = format!("<bdi>{}</bdi><b>{} ± {}</b>", escape(name), whole(elo), whole(margin));
+        let (left, width) = (50.0 + percent(elo - margin), percent(2.0 * margin));
+        format!("<li>{label}<span class=\"track\"><i style=\"left: {left:.1}%; width: {width:.1}%\"></i></span></li>\n")
+    };
+    let rows: String = rated.into_iter().map(row).collect();
+    let ticks: String = (-2..=2).map(|at| format!("<small>{}</small>", whole(f64::from(at) * step))).collect();
+    format!("<ol class=\"plot\">\n{rows}<li aria-hidden=\"true\"><span class=\"axis\">{ticks}</span></li>\n</ol>")
 }

@@ -32,12 +32,10 @@ pub(super) fn table<'a>(results: &Results, rows: &'a [pb::Standing]) -> Table<'a
         .note("note", |row| or_blank(results.departure(&row.name)))
 }
 
-/// With the note beside the name, because a page scrolls the last columns out of sight.
+/// With the points and the note beside the name, because a page scrolls the last columns out of sight.
 pub(super) fn table_for_page(results: &Results) -> Table<'_, pb::Standing> {
     let mut table = table(results, &results.standings);
-    if let Some(note) = table.columns.pop_if(|column| column.cells[0] == "note") {
-        table.columns.insert(LABEL_COLUMNS, note);
-    }
+    table.columns[LABEL_COLUMNS..].sort_by_key(|column| !matches!(&*column.cells[0], "points" | "note"));
     table
 }
 
