@@ -98,7 +98,11 @@ impl RandomPlayer {
     /// Deletes the game in progress, which would otherwise count as live for ever.
     pub async fn leave(&mut self) -> anyhow::Result<()> {
         if let Some(Playing { game_id, token, .. }) = self.playing.take() {
-            self.connection.games().delete_game(pb::DeleteGameRequest { game_id, token }).await.map_err(Refused)?;
+            self.connection
+                .games()
+                .delete_game(pb::DeleteGameRequest { game_id, token, last_sequence: None })
+                .await
+                .map_err(Refused)?;
         }
         Ok(())
     }

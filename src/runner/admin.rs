@@ -65,7 +65,7 @@ pub(crate) async fn abort_game(
 
 pub(crate) async fn delete_game(connection: &Connection, place: &ServerChoice, game_id: String) -> Result<()> {
     let abort = way_to_strike(connection, place, &game_id).await;
-    let request = pb::DeleteGameRequest { game_id, token: String::new() };
+    let request = pb::DeleteGameRequest { game_id, ..Default::default() };
     in_time(call!(connection.games().delete_game(request))).await?;
     writeln!(stdout(), "game {} is deleted", request.game_id)?;
     if let Some(abort) = abort {

@@ -15,14 +15,16 @@ pub(super) struct Clocks {
     /// By player. Empty in a game without a clock.
     pub left_ms: Vec<u32>,
     pub running: Option<u32>,
-    pub read_at: Instant,
+    /// When they begin to run down. After an outage that is a little later than they were read.
+    pub runs_from: Instant,
 }
 
 impl Clocks {
     pub fn of(game: &pb::Game) -> Self {
         let to_move = game.position.as_ref().map(|position| position.to_move);
         let running = to_move.filter(|_| game.status() == pb::GameStatus::Running);
-        Self { sequence: game.last_sequence, left_ms: game.time_left_ms.clone(), running, read_at: Instant::now() }
+        let runs_from = Instant::now() + Duration::from_millis(game.clock_pause_ms.into());
+        Self { sequence: game.last_sequence, left_ms: game.time_left_ms.clone(), running, runs_from }
     }
 
     pub fn are_ticking(&self) -> bool {
@@ -31,7 +33,7 @@ impl Clocks {
 
     pub fn left(&self, player: u32) -> Option<Duration> {
         let left = Duration::from_millis((*self.left_ms.get(player.checked_sub(1)? as usize)?).into());
-        Some(if self.running == Some(player) { left.saturating_sub(self.read_at.elapsed()) } else { left })
+        Some(if self.running == Some(player) { left.saturating_sub(self.runs_from.elapsed()) } else { left })
     }
 }
 

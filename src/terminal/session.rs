@@ -59,7 +59,7 @@ impl Session {
 
     pub(super) fn feed(&self, after_sequence: u32, wave_effects: bool) -> Feed {
         let game_id = self.game.id.clone();
-        let request = pb::StreamEventsRequest { game_id, after_sequence, wave_effects, omit_positions: false };
+        let request = pb::StreamEventsRequest { game_id, after_sequence, wave_effects, ..Default::default() };
         Feed::start(self.connection.clone(), request)
     }
 

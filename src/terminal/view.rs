@@ -69,7 +69,8 @@ impl View {
             self.change(event.kind.as_ref()?);
             if event.sequence > self.clocks.sequence {
                 let (sequence, left_ms) = (event.sequence, event.time_left_ms.clone());
-                self.clocks = Clocks { sequence, left_ms, running: self.mover(), read_at: arrived };
+                self.clocks =
+                    Clocks { sequence, left_ms, running: self.mover(), runs_from: arrived.max(self.clocks.runs_from) };
             }
         }
         let (player, text) = match event.kind.as_ref()? {

@@ -87,7 +87,7 @@ async fn no_bot_and_no_organiser_can_move_for_a_bot() {
         }
     }
     assert_refused(
-        server.call(DeleteGameRequest { game_id: own.game_id.clone(), token: ada }).await,
+        server.call(DeleteGameRequest { game_id: own.game_id.clone(), token: ada, ..default() }).await,
         HOST_TOKEN_REQUIRED,
     );
     assert_eq!(server.ok(own).await.game.unwrap().seats[0].kind(), SeatKind::Bot);

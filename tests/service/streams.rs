@@ -112,6 +112,16 @@ async fn an_idle_stream_carries_heartbeats_and_then_events_again() {
 }
 
 #[tokio::test]
+async fn a_watcher_may_ask_for_heartbeats_sooner() {
+    let server = Launch::in_memory().flag("--heartbeat-ms", "3600000").start().await;
+    let table = server.create(game("3x3")).await;
+    let every = |heartbeat_ms| StreamEventsRequest { after_sequence: 1, heartbeat_ms, ..watch(&table) };
+
+    assert_eq!(server.ok(every(1000)).await.item().await.unwrap(), Some(Item::Heartbeat(Heartbeat {})));
+    server.refuses_naming(every(999), INVALID_FIELD, "heartbeat_ms").await;
+}
+
+#[tokio::test]
 async fn a_watcher_that_does_not_read_holds_nobody_up_and_misses_nothing() {
     let server = Server::in_memory().await;
     let table = server.create(game("64x64")).await;

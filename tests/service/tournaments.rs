@@ -173,6 +173,27 @@ async fn bad_settings_are_refused_by_name() {
 }
 
 #[tokio::test]
+async fn dealt_moves_are_marked_in_a_game_its_record_and_its_review() {
+    let server = Server::in_memory().await;
+    let cup = server.launch(TournamentSettings { opening_moves: 3, ..settings(field(2), 2) }).await;
+    let game_id = server.finished_games(&cup).await.remove(0).game_id;
+    let game = server.ok(GetGameRequest { game_id: game_id.clone(), ..default() }).await.game;
+    let table = Table::from(NewGameResponse { game, ..default() });
+    let subject = Some(review_game_request::Subject::GameId(game_id));
+
+    let mut review = server.ok(ReviewGameRequest { subject, nodes: 100, ..default() }).await;
+
+    for (ply, event) in (1..=4).zip(&server.events(&table).await[1..]) {
+        let verdict = patiently(review.message()).await.unwrap().unwrap();
+        assert!(matches!(&event.kind, Some(event::Kind::MovePlayed(played)) if played.opening == (ply <= 3)));
+        assert!(verdict.opening == (ply <= 3) && (verdict.better.is_none() || ply > 3), "{verdict:?}");
+    }
+    let copy = Table::from(server.ok(import(&server.export(&table).await)).await);
+    assert_eq!((table.created.opening_moves, copy.created.opening_moves), (3, 3));
+    assert_eq!(server.ok(copy.offer_rematch(&copy.host_token)).await.game.unwrap().opening_moves, 0);
+}
+
+#[tokio::test]
 async fn sprt_stops_a_one_sided_match() {
     let server = Server::in_memory().await;
     server.register("nobody").await;

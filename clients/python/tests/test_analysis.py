@@ -38,7 +38,7 @@ def test_a_review_finds_the_blunder_in_a_record_or_a_game(client, address):
 
     moves = list(client.import_game(THROWN_AWAY).review(nodes=200_000))
     assert [(move.ply, move.player) for move in moves] == [(1, 1), (2, 2)]
-    assert moves[0].blunder
+    assert (moves[0].blunder, moves[0].grade, moves[0].loss, moves[1].turning_points) == (True, "blunder", 1, (1,))
     assert moves[0].better.wins_in
     assert asyncio.run(review_under_asyncio()) == moves
 

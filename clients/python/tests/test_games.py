@@ -119,6 +119,32 @@ def test_an_open_seat(client):
     assert (out.player, out.place, out.reason, out.position) == (2, 2, "resigned", guest.position)
 
 
+def test_a_guest_can_leave_a_waiting_game(client):
+    host = client.new_game(seats=[Seat(), Seat(name="Guest", kind="open"), Seat(kind="open")])
+    guest = client.join_game(host.join_codes[2], name="Bob")
+
+    assert (guest.leave().seats, guest.own_players) == (host.state.seats, ())
+    freed = next(host.events(after=2))
+    assert (type(freed).__name__, freed.player, freed.name) == ("SeatFreed", 2, "Guest")
+
+
+def test_a_rematch_swaps_the_seats(client):
+    host = client.new_game(seats=[Seat(), Seat(kind="open")])
+    guest = client.join_game(host.join_codes[2])
+    guest.resign()
+    declined = client.rematch(host)
+    guest.decline_rematch()
+    with pytest.raises(errors.GameNotFoundError):
+        declined.refresh()
+
+    second, first = client.rematch(host), client.rematch(guest)
+
+    assert (first.own_players, second.own_players, first.state.rematch_of) == ((1,), (2,), host.id)
+    first.move((0, 0))
+    assert second.wait_for_turn().ply == 1
+    assert second.resign().winner == 1
+
+
 @pytest.mark.parametrize("player", [None, 3])
 def test_resigning_never_guesses_the_player(client, player):
     game = client.new_game(seats=[Seat(), Seat(), Seat(level=1)])

@@ -233,6 +233,10 @@ fn after_any_corrections_a_tournament_ends_with_each_leg_counted_once_at_most() 
         assert!(count(counted().map(|(_, game)| (game.pairing, game.leg))).values().all(|&times| times == 1));
         assert_eq!(tournament.progress.finished as usize, counted().count());
         assert!(!tournament.has_games_to_start(), "seed {seed}");
+        if let Some(last) = tournament.bracket().last() {
+            let is_champion = matches!(knockout::stage(&tournament), knockout::Stage::Won(bot) if bot == last.winner);
+            assert!(last.is_decided && is_champion, "seed {seed}");
+        }
         let mut wins = vec![0; bots];
         for (at, game) in counted() {
             let seat = game.outcome.as_ref().unwrap().finishes.iter().position(|finish| finish.place == 1).unwrap();

@@ -191,6 +191,25 @@ fn a_knockout_gives_byes_to_the_top_seeds_and_keeps_them_apart() {
 }
 
 #[test]
+fn a_bracket_fills_in_as_matches_are_decided() {
+    let outline = |tournament: &Tournament| {
+        let name = |bot: Option<BotIndex>| bot.map_or("-".into(), |bot| bot.to_string());
+        let place = |it: &Match| {
+            let winner = if it.is_decided { name(it.winner) } else { "?".into() };
+            format!("{}{}>{winner}", name(it.bots[0]), name(it.bots[1]))
+        };
+        tournament.bracket().iter().map(place).collect::<Vec<_>>().join(" ")
+    };
+    let mut tournament = started(plan(Format::Knockout, 5, "5x5", 2));
+    assert_eq!(outline(&tournament), "0->0 34>? 1->1 2->2 0->? 12>? -->?");
+
+    play_on(&mut tournament, by_seed);
+
+    assert_eq!(outline(&tournament), "0->0 34>3 1->1 2->2 03>0 12>1 01>0");
+    assert_eq!(tournament.bracket()[6].half_points, Some([4, 0]));
+}
+
+#[test]
 fn a_level_knockout_match_gets_three_more_pairs_and_then_goes_to_the_higher_seed() {
     let tournament = play(plan(Format::Knockout, 2, "5x5", 4), first_seat_wins);
     assert_eq!((tournament.games.len(), ranking(&tournament)), (10, vec![(1, 0), (2, 1)]));

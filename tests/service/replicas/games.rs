@@ -55,6 +55,38 @@ async fn a_replica_that_is_behind_answers_as_if_it_were_not() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL: use tests/run"]
+async fn a_join_that_races_a_calling_off_is_never_lost() {
+    let [one, other] = Database::new().await.replicas().await;
+    for _ in 0..20 {
+        let table = one.create(seated("3x3", [host_seat(""), open_seat()])).await;
+        let call_off = DeleteGameRequest { last_sequence: Some(1), ..table.delete() };
+
+        let (deleted, joined) = tokio::join!(one.call(call_off), other.call(table.join(2, "Bo")));
+
+        assert_ne!(deleted.is_ok(), joined.is_ok(), "{deleted:?} {joined:?}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: use tests/run"]
+async fn a_seat_is_left_and_a_rematch_agreed_across_replicas() {
+    let [one, other] = Database::new().await.replicas().await;
+    let table = one.create(seated("3x3", [open_seat(), open_seat()])).await;
+    one.ok(table.leave(&other.ok(table.join(1, "Al")).await.seat_token)).await;
+    assert_eq!(other.ok(ListGamesRequest { player: "Al".into(), ..default() }).await.games, []);
+    let (ada, bo) = (other.ok(table.join(1, "Ada")).await.seat_token, one.ok(table.join(2, "Bo")).await.seat_token);
+    other.ok(table.resign_with(&ada)).await;
+    one.ok(table.offer_rematch(&ada)).await;
+    other.ok(table.decline_rematch(&bo)).await;
+
+    tokio::join!(one.ok(table.offer_rematch(&ada)), other.ok(table.offer_rematch(&bo)));
+
+    assert_eq!(one.ok(table.rematch()).await.game.unwrap().status(), GameStatus::Running);
+    assert_eq!(other.count_listed().await, 2);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: use tests/run"]
 async fn races_between_replicas_have_one_winner() {
     let replicas: [_; 3] = Database::new().await.replicas().await;
     for _ in 0..10 {

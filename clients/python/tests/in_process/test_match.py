@@ -128,6 +128,7 @@ def test_a_lost_game_can_be_stepped_through_reviewed_and_exported(client):
         ["first", "level 4"],
     )
     assert list(game.review(nodes=500)) == list(imported.review(nodes=500))[2:]
+    assert [move.is_opening for move in imported.review(nodes=500)] == [move.is_opening for move in game.moves]
 
 
 def test_a_late_answer_loses(client):

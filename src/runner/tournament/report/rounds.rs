@@ -89,6 +89,7 @@ pub(super) fn bracket(results: &Results) -> Option<Vec<Stage>> {
         });
         Stage { round, name, matches: matches.filter(|it| !it.bots.is_empty()).collect() }
     };
+    let paired = results.bracket.iter().rfind(|place| !place.points.is_empty()).map_or(0, |place| place.round);
     let stages = results.bracket.chunk_by(|a, b| a.round == b.round).map(stage);
-    Some(stages.take_while(|stage| stage.round <= results.progress.round).collect())
+    Some(stages.take_while(|stage| stage.round <= paired).collect())
 }

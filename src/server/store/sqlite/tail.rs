@@ -209,7 +209,7 @@ mod tests {
         let (db, tail) = (with_one_game(), Tail::new());
         assert!(push(&tail, &db, 1));
 
-        super::super::games::delete(&db, GameKey(1)).unwrap();
+        super::super::games::delete(&db, GameKey(1), None).unwrap();
 
         assert!(!push(&tail, &db, 2));
         assert_eq!(rows(&db), [0, 0]);
