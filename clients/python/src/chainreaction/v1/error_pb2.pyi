@@ -64,6 +64,10 @@ class ErrorReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     NOT_SUPPORTED: _ClassVar[ErrorReason]
     INTERNAL_ERROR: _ClassVar[ErrorReason]
     DEADLINE_EXCEEDED: _ClassVar[ErrorReason]
+    GAME_CHANGED: _ClassVar[ErrorReason]
+    GAME_STARTED: _ClassVar[ErrorReason]
+    CANNOT_LEAVE: _ClassVar[ErrorReason]
+    CANNOT_REMATCH: _ClassVar[ErrorReason]
 ERROR_REASON_UNSPECIFIED: ErrorReason
 INVALID_BOARD: ErrorReason
 INVALID_PLAYERS: ErrorReason
@@ -122,3 +126,7 @@ SHUTTING_DOWN: ErrorReason
 NOT_SUPPORTED: ErrorReason
 INTERNAL_ERROR: ErrorReason
 DEADLINE_EXCEEDED: ErrorReason
+GAME_CHANGED: ErrorReason
+GAME_STARTED: ErrorReason
+CANNOT_LEAVE: ErrorReason
+CANNOT_REMATCH: ErrorReason

@@ -17,7 +17,7 @@ from chainreaction.v1 import position_pb2 as chainreaction_dot_v1_dot_position__
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63hainreaction/v1/event.proto\x12\x10\x63hainreaction.v1\x1a\x1b\x63hainreaction/v1/game.proto\x1a\x1f\x63hainreaction/v1/position.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe6\x02\n\x05\x45vent\x12\x10\n\x08sequence\x18\x01 \x01(\r\x12\x35\n\x0cgame_started\x18\x02 \x01(\x0b\x32\x1d.chainreaction.v1.GameStartedH\x00\x12\x33\n\x0bmove_played\x18\x03 \x01(\x0b\x32\x1c.chainreaction.v1.MovePlayedH\x00\x12\x31\n\nplayer_out\x18\x04 \x01(\x0b\x32\x1b.chainreaction.v1.PlayerOutH\x00\x12\x31\n\ngame_ended\x18\x05 \x01(\x0b\x32\x1b.chainreaction.v1.GameEndedH\x00\x12\x31\n\nseat_taken\x18\x06 \x01(\x0b\x32\x1b.chainreaction.v1.SeatTakenH\x00\x12\x14\n\x0ctime_left_ms\x18\x0e \x03(\r\x12(\n\x04time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\n\x04kind\"b\n\x0bGameStarted\x12,\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12%\n\x05seats\x18\x02 \x03(\x0b\x32\x16.chainreaction.v1.Seat\")\n\tSeatTaken\x12\x0e\n\x06player\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\"\xd1\x01\n\nMovePlayed\x12\x0e\n\x06player\x18\x01 \x01(\r\x12$\n\x04\x63\x65ll\x18\x02 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12%\n\x05waves\x18\x03 \x03(\x0b\x32\x16.chainreaction.v1.Wave\x12,\n\x08position\x18\x04 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12\x0b\n\x03ply\x18\x05 \x01(\r\x12\x12\n\nwave_count\x18\x06 \x01(\r\x12\x17\n\x0fwaves_truncated\x18\x07 \x01(\x08\"\x85\x01\n\tPlayerOut\x12\x0e\n\x06player\x18\x01 \x01(\r\x12\r\n\x05place\x18\x02 \x01(\r\x12+\n\x06reason\x18\x03 \x01(\x0e\x32\x1b.chainreaction.v1.OutReason\x12,\n\x08position\x18\x04 \x01(\x0b\x32\x1a.chainreaction.v1.Position\"B\n\tGameEnded\x12\x0e\n\x06winner\x18\x01 \x01(\r\x12\x0f\n\x07\x61\x62orted\x18\x02 \x01(\x08\x12\x14\n\x0c\x61\x62ort_reason\x18\x03 \x01(\tB\"Z chainreaction/v1;chainreactionv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63hainreaction/v1/event.proto\x12\x10\x63hainreaction.v1\x1a\x1b\x63hainreaction/v1/game.proto\x1a\x1f\x63hainreaction/v1/position.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x03\n\x05\x45vent\x12\x10\n\x08sequence\x18\x01 \x01(\r\x12\x35\n\x0cgame_started\x18\x02 \x01(\x0b\x32\x1d.chainreaction.v1.GameStartedH\x00\x12\x33\n\x0bmove_played\x18\x03 \x01(\x0b\x32\x1c.chainreaction.v1.MovePlayedH\x00\x12\x31\n\nplayer_out\x18\x04 \x01(\x0b\x32\x1b.chainreaction.v1.PlayerOutH\x00\x12\x31\n\ngame_ended\x18\x05 \x01(\x0b\x32\x1b.chainreaction.v1.GameEndedH\x00\x12\x31\n\nseat_taken\x18\x06 \x01(\x0b\x32\x1b.chainreaction.v1.SeatTakenH\x00\x12\x31\n\nseat_freed\x18\x07 \x01(\x0b\x32\x1b.chainreaction.v1.SeatFreedH\x00\x12\x14\n\x0ctime_left_ms\x18\x0e \x03(\r\x12(\n\x04time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x06\n\x04kind\"b\n\x0bGameStarted\x12,\n\x08position\x18\x01 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12%\n\x05seats\x18\x02 \x03(\x0b\x32\x16.chainreaction.v1.Seat\")\n\tSeatTaken\x12\x0e\n\x06player\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\")\n\tSeatFreed\x12\x0e\n\x06player\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\"\xe2\x01\n\nMovePlayed\x12\x0e\n\x06player\x18\x01 \x01(\r\x12$\n\x04\x63\x65ll\x18\x02 \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12%\n\x05waves\x18\x03 \x03(\x0b\x32\x16.chainreaction.v1.Wave\x12,\n\x08position\x18\x04 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12\x0b\n\x03ply\x18\x05 \x01(\r\x12\x12\n\nwave_count\x18\x06 \x01(\r\x12\x17\n\x0fwaves_truncated\x18\x07 \x01(\x08\x12\x0f\n\x07opening\x18\x08 \x01(\x08\"\x85\x01\n\tPlayerOut\x12\x0e\n\x06player\x18\x01 \x01(\r\x12\r\n\x05place\x18\x02 \x01(\r\x12+\n\x06reason\x18\x03 \x01(\x0e\x32\x1b.chainreaction.v1.OutReason\x12,\n\x08position\x18\x04 \x01(\x0b\x32\x1a.chainreaction.v1.Position\"B\n\tGameEnded\x12\x0e\n\x06winner\x18\x01 \x01(\r\x12\x0f\n\x07\x61\x62orted\x18\x02 \x01(\x08\x12\x14\n\x0c\x61\x62ort_reason\x18\x03 \x01(\tB\"Z chainreaction/v1;chainreactionv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -26,15 +26,17 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z chainreaction/v1;chainreactionv1'
   _globals['_EVENT']._serialized_start=146
-  _globals['_EVENT']._serialized_end=504
-  _globals['_GAMESTARTED']._serialized_start=506
-  _globals['_GAMESTARTED']._serialized_end=604
-  _globals['_SEATTAKEN']._serialized_start=606
-  _globals['_SEATTAKEN']._serialized_end=647
-  _globals['_MOVEPLAYED']._serialized_start=650
-  _globals['_MOVEPLAYED']._serialized_end=859
-  _globals['_PLAYEROUT']._serialized_start=862
-  _globals['_PLAYEROUT']._serialized_end=995
-  _globals['_GAMEENDED']._serialized_start=997
-  _globals['_GAMEENDED']._serialized_end=1063
+  _globals['_EVENT']._serialized_end=555
+  _globals['_GAMESTARTED']._serialized_start=557
+  _globals['_GAMESTARTED']._serialized_end=655
+  _globals['_SEATTAKEN']._serialized_start=657
+  _globals['_SEATTAKEN']._serialized_end=698
+  _globals['_SEATFREED']._serialized_start=700
+  _globals['_SEATFREED']._serialized_end=741
+  _globals['_MOVEPLAYED']._serialized_start=744
+  _globals['_MOVEPLAYED']._serialized_end=970
+  _globals['_PLAYEROUT']._serialized_start=973
+  _globals['_PLAYEROUT']._serialized_end=1106
+  _globals['_GAMEENDED']._serialized_start=1108
+  _globals['_GAMEENDED']._serialized_end=1174
 # @@protoc_insertion_point(module_scope)

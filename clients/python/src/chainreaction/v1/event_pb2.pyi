@@ -9,13 +9,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("sequence", "game_started", "move_played", "player_out", "game_ended", "seat_taken", "time_left_ms", "time")
+    __slots__ = ("sequence", "game_started", "move_played", "player_out", "game_ended", "seat_taken", "seat_freed", "time_left_ms", "time")
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     GAME_STARTED_FIELD_NUMBER: _ClassVar[int]
     MOVE_PLAYED_FIELD_NUMBER: _ClassVar[int]
     PLAYER_OUT_FIELD_NUMBER: _ClassVar[int]
     GAME_ENDED_FIELD_NUMBER: _ClassVar[int]
     SEAT_TAKEN_FIELD_NUMBER: _ClassVar[int]
+    SEAT_FREED_FIELD_NUMBER: _ClassVar[int]
     TIME_LEFT_MS_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     sequence: int
@@ -24,9 +25,10 @@ class Event(_message.Message):
     player_out: PlayerOut
     game_ended: GameEnded
     seat_taken: SeatTaken
+    seat_freed: SeatFreed
     time_left_ms: _containers.RepeatedScalarFieldContainer[int]
     time: _timestamp_pb2.Timestamp
-    def __init__(self, sequence: _Optional[int] = ..., game_started: _Optional[_Union[GameStarted, _Mapping]] = ..., move_played: _Optional[_Union[MovePlayed, _Mapping]] = ..., player_out: _Optional[_Union[PlayerOut, _Mapping]] = ..., game_ended: _Optional[_Union[GameEnded, _Mapping]] = ..., seat_taken: _Optional[_Union[SeatTaken, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, sequence: _Optional[int] = ..., game_started: _Optional[_Union[GameStarted, _Mapping]] = ..., move_played: _Optional[_Union[MovePlayed, _Mapping]] = ..., player_out: _Optional[_Union[PlayerOut, _Mapping]] = ..., game_ended: _Optional[_Union[GameEnded, _Mapping]] = ..., seat_taken: _Optional[_Union[SeatTaken, _Mapping]] = ..., seat_freed: _Optional[_Union[SeatFreed, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class GameStarted(_message.Message):
     __slots__ = ("position", "seats")
@@ -44,8 +46,16 @@ class SeatTaken(_message.Message):
     name: str
     def __init__(self, player: _Optional[int] = ..., name: _Optional[str] = ...) -> None: ...
 
+class SeatFreed(_message.Message):
+    __slots__ = ("player", "name")
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    player: int
+    name: str
+    def __init__(self, player: _Optional[int] = ..., name: _Optional[str] = ...) -> None: ...
+
 class MovePlayed(_message.Message):
-    __slots__ = ("player", "cell", "waves", "position", "ply", "wave_count", "waves_truncated")
+    __slots__ = ("player", "cell", "waves", "position", "ply", "wave_count", "waves_truncated", "opening")
     PLAYER_FIELD_NUMBER: _ClassVar[int]
     CELL_FIELD_NUMBER: _ClassVar[int]
     WAVES_FIELD_NUMBER: _ClassVar[int]
@@ -53,6 +63,7 @@ class MovePlayed(_message.Message):
     PLY_FIELD_NUMBER: _ClassVar[int]
     WAVE_COUNT_FIELD_NUMBER: _ClassVar[int]
     WAVES_TRUNCATED_FIELD_NUMBER: _ClassVar[int]
+    OPENING_FIELD_NUMBER: _ClassVar[int]
     player: int
     cell: _position_pb2.Cell
     waves: _containers.RepeatedCompositeFieldContainer[_position_pb2.Wave]
@@ -60,7 +71,8 @@ class MovePlayed(_message.Message):
     ply: int
     wave_count: int
     waves_truncated: bool
-    def __init__(self, player: _Optional[int] = ..., cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., waves: _Optional[_Iterable[_Union[_position_pb2.Wave, _Mapping]]] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., wave_count: _Optional[int] = ..., waves_truncated: bool = ...) -> None: ...
+    opening: bool
+    def __init__(self, player: _Optional[int] = ..., cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., waves: _Optional[_Iterable[_Union[_position_pb2.Wave, _Mapping]]] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., wave_count: _Optional[int] = ..., waves_truncated: bool = ..., opening: bool = ...) -> None: ...
 
 class PlayerOut(_message.Message):
     __slots__ = ("player", "place", "reason", "position")

@@ -16,7 +16,7 @@ from chainreaction.v1 import position_pb2 as chainreaction_dot_v1_dot_position__
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63hainreaction/v1/game.proto\x12\x10\x63hainreaction.v1\x1a\x1f\x63hainreaction/v1/position.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8b\x05\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12,\n\x08position\x18\x02 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12\x10\n\x03ply\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x15\n\rlast_sequence\x18\x04 \x01(\r\x12\x10\n\x08notation\x18\x05 \x01(\t\x12,\n\x06status\x18\x06 \x01(\x0e\x32\x1c.chainreaction.v1.GameStatus\x12%\n\x05seats\x18\x07 \x03(\x0b\x32\x16.chainreaction.v1.Seat\x12\x32\n\x06labels\x18\x08 \x03(\x0b\x32\".chainreaction.v1.Game.LabelsEntry\x12\x13\n\x0blegal_moves\x18\t \x03(\r\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x05\x63lock\x18\x0b \x01(\x0b\x32\x17.chainreaction.v1.Clock\x12\x14\n\x0ctime_left_ms\x18\x0c \x03(\r\x12\x10\n\x08unlisted\x18\r \x01(\x08\x12\x0f\n\x07\x64iagram\x18\x0f \x03(\t\x12)\n\tlast_move\x18\x0e \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x15\n\rtournament_id\x18\x10 \x01(\t\x12\x0f\n\x07\x61\x62orted\x18\x11 \x01(\x08\x12\x14\n\x0c\x61\x62ort_reason\x18\x12 \x01(\t\x12\x0e\n\x06ladder\x18\x13 \x01(\x08\x12\x0f\n\x07to_move\x18\x14 \x01(\r\x12\x0e\n\x06winner\x18\x15 \x01(\r\x12\r\n\x05legal\x18\x16 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04_ply\"\x9d\x04\n\x0bGameSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12,\n\x06status\x18\x02 \x01(\x0e\x32\x1c.chainreaction.v1.GameStatus\x12&\n\x05\x62oard\x18\x03 \x01(\x0b\x32\x17.chainreaction.v1.Board\x12%\n\x05seats\x18\x04 \x03(\x0b\x32\x16.chainreaction.v1.Seat\x12\x39\n\x06labels\x18\x05 \x03(\x0b\x32).chainreaction.v1.GameSummary.LabelsEntry\x12\x10\n\x03ply\x18\x06 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06winner\x18\x07 \x01(\r\x12/\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x61\x62orted\x18\n \x01(\x08\x12\x14\n\x0c\x61\x62ort_reason\x18\x0b \x01(\t\x12\x15\n\rtournament_id\x18\x0c \x01(\t\x12\x0e\n\x06ladder\x18\r \x01(\x08\x12\x1a\n\rstruck_reason\x18\x0e \x01(\tH\x01\x88\x01\x01\x12\x13\n\x0b\x63reator_key\x18\x0f \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04_plyB\x10\n\x0e_struck_reason\"\xc7\x01\n\x04Seat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12(\n\x04kind\x18\x02 \x01(\x0e\x32\x1a.chainreaction.v1.SeatKind\x12\r\n\x05level\x18\x03 \x01(\r\x12\x0e\n\x06vacant\x18\x04 \x01(\x08\x12/\n\nout_reason\x18\x05 \x01(\x0e\x32\x1b.chainreaction.v1.OutReason\x12&\n\x05\x63lock\x18\x06 \x01(\x0b\x32\x17.chainreaction.v1.Clock\x12\x0f\n\x07version\x18\x07 \x01(\t\"b\n\x05\x43lock\x12\x12\n\ninitial_ms\x18\x01 \x01(\r\x12\x14\n\x0cincrement_ms\x18\x02 \x01(\r\x12\x0f\n\x07move_ms\x18\x03 \x01(\r\x12\x13\n\x06lag_ms\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_lag_ms*e\n\x08GameView\x12\x19\n\x15GAME_VIEW_UNSPECIFIED\x10\x00\x12\x12\n\x0eGAME_VIEW_FULL\x10\x01\x12\x13\n\x0fGAME_VIEW_BRIEF\x10\x02\x12\x15\n\x11GAME_VIEW_MINIMAL\x10\x03*u\n\nGameStatus\x12\x1b\n\x17GAME_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13GAME_STATUS_WAITING\x10\x01\x12\x17\n\x13GAME_STATUS_RUNNING\x10\x02\x12\x18\n\x14GAME_STATUS_FINISHED\x10\x03*v\n\x08SeatKind\x12\x19\n\x15SEAT_KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0eSEAT_KIND_HOST\x10\x01\x12\x12\n\x0eSEAT_KIND_OPEN\x10\x02\x12\x14\n\x10SEAT_KIND_ENGINE\x10\x03\x12\x11\n\rSEAT_KIND_BOT\x10\x04*\xbf\x01\n\tOutReason\x12\x1a\n\x16OUT_REASON_UNSPECIFIED\x10\x00\x12\x19\n\x15OUT_REASON_ELIMINATED\x10\x01\x12\x17\n\x13OUT_REASON_RESIGNED\x10\x02\x12\x16\n\x12OUT_REASON_TIMEOUT\x10\x03\x12\x15\n\x11OUT_REASON_ABSENT\x10\x04\x12\x16\n\x12OUT_REASON_CRASHED\x10\x05\x12\x1b\n\x17OUT_REASON_ILLEGAL_MOVE\x10\x06\x42\"Z chainreaction/v1;chainreactionv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63hainreaction/v1/game.proto\x12\x10\x63hainreaction.v1\x1a\x1f\x63hainreaction/v1/position.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xce\x05\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12,\n\x08position\x18\x02 \x01(\x0b\x32\x1a.chainreaction.v1.Position\x12\x10\n\x03ply\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x15\n\rlast_sequence\x18\x04 \x01(\r\x12\x10\n\x08notation\x18\x05 \x01(\t\x12,\n\x06status\x18\x06 \x01(\x0e\x32\x1c.chainreaction.v1.GameStatus\x12%\n\x05seats\x18\x07 \x03(\x0b\x32\x16.chainreaction.v1.Seat\x12\x32\n\x06labels\x18\x08 \x03(\x0b\x32\".chainreaction.v1.Game.LabelsEntry\x12\x13\n\x0blegal_moves\x18\t \x03(\r\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12&\n\x05\x63lock\x18\x0b \x01(\x0b\x32\x17.chainreaction.v1.Clock\x12\x14\n\x0ctime_left_ms\x18\x0c \x03(\r\x12\x10\n\x08unlisted\x18\r \x01(\x08\x12\x0f\n\x07\x64iagram\x18\x0f \x03(\t\x12)\n\tlast_move\x18\x0e \x01(\x0b\x32\x16.chainreaction.v1.Cell\x12\x15\n\rtournament_id\x18\x10 \x01(\t\x12\x0f\n\x07\x61\x62orted\x18\x11 \x01(\x08\x12\x14\n\x0c\x61\x62ort_reason\x18\x12 \x01(\t\x12\x0e\n\x06ladder\x18\x13 \x01(\x08\x12\x0f\n\x07to_move\x18\x14 \x01(\r\x12\x0e\n\x06winner\x18\x15 \x01(\r\x12\r\n\x05legal\x18\x16 \x01(\t\x12\x15\n\ropening_moves\x18\x17 \x01(\r\x12\x16\n\x0e\x63lock_pause_ms\x18\x18 \x01(\r\x12\x12\n\nrematch_of\x18\x19 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04_ply\"\x9d\x04\n\x0bGameSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12,\n\x06status\x18\x02 \x01(\x0e\x32\x1c.chainreaction.v1.GameStatus\x12&\n\x05\x62oard\x18\x03 \x01(\x0b\x32\x17.chainreaction.v1.Board\x12%\n\x05seats\x18\x04 \x03(\x0b\x32\x16.chainreaction.v1.Seat\x12\x39\n\x06labels\x18\x05 \x03(\x0b\x32).chainreaction.v1.GameSummary.LabelsEntry\x12\x10\n\x03ply\x18\x06 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06winner\x18\x07 \x01(\r\x12/\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x61\x62orted\x18\n \x01(\x08\x12\x14\n\x0c\x61\x62ort_reason\x18\x0b \x01(\t\x12\x15\n\rtournament_id\x18\x0c \x01(\t\x12\x0e\n\x06ladder\x18\r \x01(\x08\x12\x1a\n\rstruck_reason\x18\x0e \x01(\tH\x01\x88\x01\x01\x12\x13\n\x0b\x63reator_key\x18\x0f \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04_plyB\x10\n\x0e_struck_reason\"\xc7\x01\n\x04Seat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12(\n\x04kind\x18\x02 \x01(\x0e\x32\x1a.chainreaction.v1.SeatKind\x12\r\n\x05level\x18\x03 \x01(\r\x12\x0e\n\x06vacant\x18\x04 \x01(\x08\x12/\n\nout_reason\x18\x05 \x01(\x0e\x32\x1b.chainreaction.v1.OutReason\x12&\n\x05\x63lock\x18\x06 \x01(\x0b\x32\x17.chainreaction.v1.Clock\x12\x0f\n\x07version\x18\x07 \x01(\t\"b\n\x05\x43lock\x12\x12\n\ninitial_ms\x18\x01 \x01(\r\x12\x14\n\x0cincrement_ms\x18\x02 \x01(\r\x12\x0f\n\x07move_ms\x18\x03 \x01(\r\x12\x13\n\x06lag_ms\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_lag_ms*e\n\x08GameView\x12\x19\n\x15GAME_VIEW_UNSPECIFIED\x10\x00\x12\x12\n\x0eGAME_VIEW_FULL\x10\x01\x12\x13\n\x0fGAME_VIEW_BRIEF\x10\x02\x12\x15\n\x11GAME_VIEW_MINIMAL\x10\x03*u\n\nGameStatus\x12\x1b\n\x17GAME_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13GAME_STATUS_WAITING\x10\x01\x12\x17\n\x13GAME_STATUS_RUNNING\x10\x02\x12\x18\n\x14GAME_STATUS_FINISHED\x10\x03*v\n\x08SeatKind\x12\x19\n\x15SEAT_KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0eSEAT_KIND_HOST\x10\x01\x12\x12\n\x0eSEAT_KIND_OPEN\x10\x02\x12\x14\n\x10SEAT_KIND_ENGINE\x10\x03\x12\x11\n\rSEAT_KIND_BOT\x10\x04*\xbf\x01\n\tOutReason\x12\x1a\n\x16OUT_REASON_UNSPECIFIED\x10\x00\x12\x19\n\x15OUT_REASON_ELIMINATED\x10\x01\x12\x17\n\x13OUT_REASON_RESIGNED\x10\x02\x12\x16\n\x12OUT_REASON_TIMEOUT\x10\x03\x12\x15\n\x11OUT_REASON_ABSENT\x10\x04\x12\x16\n\x12OUT_REASON_CRASHED\x10\x05\x12\x1b\n\x17OUT_REASON_ILLEGAL_MOVE\x10\x06\x42\"Z chainreaction/v1;chainreactionv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -28,24 +28,24 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_GAME_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_GAMESUMMARY_LABELSENTRY']._options = None
   _globals['_GAMESUMMARY_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_GAMEVIEW']._serialized_start=1615
-  _globals['_GAMEVIEW']._serialized_end=1716
-  _globals['_GAMESTATUS']._serialized_start=1718
-  _globals['_GAMESTATUS']._serialized_end=1835
-  _globals['_SEATKIND']._serialized_start=1837
-  _globals['_SEATKIND']._serialized_end=1955
-  _globals['_OUTREASON']._serialized_start=1958
-  _globals['_OUTREASON']._serialized_end=2149
+  _globals['_GAMEVIEW']._serialized_start=1682
+  _globals['_GAMEVIEW']._serialized_end=1783
+  _globals['_GAMESTATUS']._serialized_start=1785
+  _globals['_GAMESTATUS']._serialized_end=1902
+  _globals['_SEATKIND']._serialized_start=1904
+  _globals['_SEATKIND']._serialized_end=2022
+  _globals['_OUTREASON']._serialized_start=2025
+  _globals['_OUTREASON']._serialized_end=2216
   _globals['_GAME']._serialized_start=116
-  _globals['_GAME']._serialized_end=767
-  _globals['_GAME_LABELSENTRY']._serialized_start=714
-  _globals['_GAME_LABELSENTRY']._serialized_end=759
-  _globals['_GAMESUMMARY']._serialized_start=770
-  _globals['_GAMESUMMARY']._serialized_end=1311
-  _globals['_GAMESUMMARY_LABELSENTRY']._serialized_start=714
-  _globals['_GAMESUMMARY_LABELSENTRY']._serialized_end=759
-  _globals['_SEAT']._serialized_start=1314
-  _globals['_SEAT']._serialized_end=1513
-  _globals['_CLOCK']._serialized_start=1515
-  _globals['_CLOCK']._serialized_end=1613
+  _globals['_GAME']._serialized_end=834
+  _globals['_GAME_LABELSENTRY']._serialized_start=781
+  _globals['_GAME_LABELSENTRY']._serialized_end=826
+  _globals['_GAMESUMMARY']._serialized_start=837
+  _globals['_GAMESUMMARY']._serialized_end=1378
+  _globals['_GAMESUMMARY_LABELSENTRY']._serialized_start=781
+  _globals['_GAMESUMMARY_LABELSENTRY']._serialized_end=826
+  _globals['_SEAT']._serialized_start=1381
+  _globals['_SEAT']._serialized_end=1580
+  _globals['_CLOCK']._serialized_start=1582
+  _globals['_CLOCK']._serialized_end=1680
 # @@protoc_insertion_point(module_scope)

@@ -61,7 +61,7 @@ OUT_REASON_CRASHED: OutReason
 OUT_REASON_ILLEGAL_MOVE: OutReason
 
 class Game(_message.Message):
-    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "unlisted", "diagram", "last_move", "tournament_id", "aborted", "abort_reason", "ladder", "to_move", "winner", "legal")
+    __slots__ = ("id", "position", "ply", "last_sequence", "notation", "status", "seats", "labels", "legal_moves", "create_time", "clock", "time_left_ms", "unlisted", "diagram", "last_move", "tournament_id", "aborted", "abort_reason", "ladder", "to_move", "winner", "legal", "opening_moves", "clock_pause_ms", "rematch_of")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -91,6 +91,9 @@ class Game(_message.Message):
     TO_MOVE_FIELD_NUMBER: _ClassVar[int]
     WINNER_FIELD_NUMBER: _ClassVar[int]
     LEGAL_FIELD_NUMBER: _ClassVar[int]
+    OPENING_MOVES_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_PAUSE_MS_FIELD_NUMBER: _ClassVar[int]
+    REMATCH_OF_FIELD_NUMBER: _ClassVar[int]
     id: str
     position: _position_pb2.Position
     ply: int
@@ -113,7 +116,10 @@ class Game(_message.Message):
     to_move: int
     winner: int
     legal: str
-    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., unlisted: bool = ..., diagram: _Optional[_Iterable[str]] = ..., last_move: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., tournament_id: _Optional[str] = ..., aborted: bool = ..., abort_reason: _Optional[str] = ..., ladder: bool = ..., to_move: _Optional[int] = ..., winner: _Optional[int] = ..., legal: _Optional[str] = ...) -> None: ...
+    opening_moves: int
+    clock_pause_ms: int
+    rematch_of: str
+    def __init__(self, id: _Optional[str] = ..., position: _Optional[_Union[_position_pb2.Position, _Mapping]] = ..., ply: _Optional[int] = ..., last_sequence: _Optional[int] = ..., notation: _Optional[str] = ..., status: _Optional[_Union[GameStatus, str]] = ..., seats: _Optional[_Iterable[_Union[Seat, _Mapping]]] = ..., labels: _Optional[_Mapping[str, str]] = ..., legal_moves: _Optional[_Iterable[int]] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., time_left_ms: _Optional[_Iterable[int]] = ..., unlisted: bool = ..., diagram: _Optional[_Iterable[str]] = ..., last_move: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., tournament_id: _Optional[str] = ..., aborted: bool = ..., abort_reason: _Optional[str] = ..., ladder: bool = ..., to_move: _Optional[int] = ..., winner: _Optional[int] = ..., legal: _Optional[str] = ..., opening_moves: _Optional[int] = ..., clock_pause_ms: _Optional[int] = ..., rematch_of: _Optional[str] = ...) -> None: ...
 
 class GameSummary(_message.Message):
     __slots__ = ("id", "status", "board", "seats", "labels", "ply", "winner", "create_time", "update_time", "aborted", "abort_reason", "tournament_id", "ladder", "struck_reason", "creator_key")

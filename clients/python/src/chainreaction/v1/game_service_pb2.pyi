@@ -90,16 +90,18 @@ class MoveResponse(_message.Message):
     def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
 
 class StreamEventsRequest(_message.Message):
-    __slots__ = ("game_id", "after_sequence", "omit_positions", "wave_effects")
+    __slots__ = ("game_id", "after_sequence", "omit_positions", "wave_effects", "heartbeat_ms")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     AFTER_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     OMIT_POSITIONS_FIELD_NUMBER: _ClassVar[int]
     WAVE_EFFECTS_FIELD_NUMBER: _ClassVar[int]
+    HEARTBEAT_MS_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     after_sequence: int
     omit_positions: bool
     wave_effects: bool
-    def __init__(self, game_id: _Optional[str] = ..., after_sequence: _Optional[int] = ..., omit_positions: bool = ..., wave_effects: bool = ...) -> None: ...
+    heartbeat_ms: int
+    def __init__(self, game_id: _Optional[str] = ..., after_sequence: _Optional[int] = ..., omit_positions: bool = ..., wave_effects: bool = ..., heartbeat_ms: _Optional[int] = ...) -> None: ...
 
 class StreamEventsResponse(_message.Message):
     __slots__ = ("event", "heartbeat")
@@ -182,26 +184,30 @@ class Line(_message.Message):
     def __init__(self, cell: _Optional[_Union[_position_pb2.Cell, _Mapping]] = ..., win_probability: _Optional[float] = ..., moves: _Optional[_Iterable[_Union[_position_pb2.Cell, _Mapping]]] = ..., wins_in: _Optional[int] = ..., loses_in: _Optional[int] = ...) -> None: ...
 
 class GetGameRequest(_message.Message):
-    __slots__ = ("game_id", "view", "wait_for_turn", "token")
+    __slots__ = ("game_id", "view", "wait_for_turn", "token", "join_code")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
     WAIT_FOR_TURN_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
+    JOIN_CODE_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     view: _game_pb2.GameView
     wait_for_turn: bool
     token: str
-    def __init__(self, game_id: _Optional[str] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ..., wait_for_turn: bool = ..., token: _Optional[str] = ...) -> None: ...
+    join_code: str
+    def __init__(self, game_id: _Optional[str] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ..., wait_for_turn: bool = ..., token: _Optional[str] = ..., join_code: _Optional[str] = ...) -> None: ...
 
 class GetGameResponse(_message.Message):
-    __slots__ = ("game", "struck_reason", "creator_key")
+    __slots__ = ("game", "struck_reason", "creator_key", "player")
     GAME_FIELD_NUMBER: _ClassVar[int]
     STRUCK_REASON_FIELD_NUMBER: _ClassVar[int]
     CREATOR_KEY_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
     game: _game_pb2.Game
     struck_reason: str
     creator_key: str
-    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., struck_reason: _Optional[str] = ..., creator_key: _Optional[str] = ...) -> None: ...
+    player: int
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., struck_reason: _Optional[str] = ..., creator_key: _Optional[str] = ..., player: _Optional[int] = ...) -> None: ...
 
 class ResignRequest(_message.Message):
     __slots__ = ("game_id", "token", "reason", "view")
@@ -275,12 +281,14 @@ class ListGamesResponse(_message.Message):
     def __init__(self, games: _Optional[_Iterable[_Union[_game_pb2.GameSummary, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class DeleteGameRequest(_message.Message):
-    __slots__ = ("game_id", "token")
+    __slots__ = ("game_id", "token", "last_sequence")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
+    LAST_SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     token: str
-    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+    last_sequence: int
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., last_sequence: _Optional[int] = ...) -> None: ...
 
 class DeleteGameResponse(_message.Message):
     __slots__ = ()
@@ -361,3 +369,65 @@ class GameResult(_message.Message):
     sequence: int
     game: _game_pb2.GameSummary
     def __init__(self, sequence: _Optional[int] = ..., game: _Optional[_Union[_game_pb2.GameSummary, _Mapping]] = ...) -> None: ...
+
+class LeaveGameRequest(_message.Message):
+    __slots__ = ("game_id", "token", "view")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    token: str
+    view: _game_pb2.GameView
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
+
+class LeaveGameResponse(_message.Message):
+    __slots__ = ("game",)
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ...) -> None: ...
+
+class OfferRematchRequest(_message.Message):
+    __slots__ = ("game_id", "token", "view")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    token: str
+    view: _game_pb2.GameView
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
+
+class OfferRematchResponse(_message.Message):
+    __slots__ = ("game", "players")
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    PLAYERS_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    players: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., players: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class GetRematchRequest(_message.Message):
+    __slots__ = ("game_id", "view")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    view: _game_pb2.GameView
+    def __init__(self, game_id: _Optional[str] = ..., view: _Optional[_Union[_game_pb2.GameView, str]] = ...) -> None: ...
+
+class GetRematchResponse(_message.Message):
+    __slots__ = ("game", "players")
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    PLAYERS_FIELD_NUMBER: _ClassVar[int]
+    game: _game_pb2.Game
+    players: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, game: _Optional[_Union[_game_pb2.Game, _Mapping]] = ..., players: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class DeclineRematchRequest(_message.Message):
+    __slots__ = ("game_id", "token")
+    GAME_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    game_id: str
+    token: str
+    def __init__(self, game_id: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+
+class DeclineRematchResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

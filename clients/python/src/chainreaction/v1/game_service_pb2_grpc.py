@@ -81,6 +81,26 @@ class GameServiceStub(object):
                 request_serializer=chainreaction_dot_v1_dot_game__service__pb2.StreamResultsRequest.SerializeToString,
                 response_deserializer=chainreaction_dot_v1_dot_game__service__pb2.StreamResultsResponse.FromString,
                 )
+        self.LeaveGame = channel.unary_unary(
+                '/chainreaction.v1.GameService/LeaveGame',
+                request_serializer=chainreaction_dot_v1_dot_game__service__pb2.LeaveGameRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_game__service__pb2.LeaveGameResponse.FromString,
+                )
+        self.OfferRematch = channel.unary_unary(
+                '/chainreaction.v1.GameService/OfferRematch',
+                request_serializer=chainreaction_dot_v1_dot_game__service__pb2.OfferRematchRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_game__service__pb2.OfferRematchResponse.FromString,
+                )
+        self.GetRematch = channel.unary_unary(
+                '/chainreaction.v1.GameService/GetRematch',
+                request_serializer=chainreaction_dot_v1_dot_game__service__pb2.GetRematchRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_game__service__pb2.GetRematchResponse.FromString,
+                )
+        self.DeclineRematch = channel.unary_unary(
+                '/chainreaction.v1.GameService/DeclineRematch',
+                request_serializer=chainreaction_dot_v1_dot_game__service__pb2.DeclineRematchRequest.SerializeToString,
+                response_deserializer=chainreaction_dot_v1_dot_game__service__pb2.DeclineRematchResponse.FromString,
+                )
 
 
 class GameServiceServicer(object):
@@ -179,6 +199,35 @@ class GameServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def LeaveGame(self, request, context):
+        """Gives up a joined seat before play begins. Its join code works again, and its token does not. Leaving again is OK.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def OfferRematch(self, request, context):
+        """Offers a rematch of a finished game, or accepts the one on offer. It begins once every person has called this.
+        Offering again is OK.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRematch(self, request, context):
+        """Returns a game's rematch, if one has been offered.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeclineRematch(self, request, context):
+        """Declines or withdraws a rematch that has not begun, and deletes it. Without one, it does nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GameServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -246,6 +295,26 @@ def add_GameServiceServicer_to_server(servicer, server):
                     servicer.StreamResults,
                     request_deserializer=chainreaction_dot_v1_dot_game__service__pb2.StreamResultsRequest.FromString,
                     response_serializer=chainreaction_dot_v1_dot_game__service__pb2.StreamResultsResponse.SerializeToString,
+            ),
+            'LeaveGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.LeaveGame,
+                    request_deserializer=chainreaction_dot_v1_dot_game__service__pb2.LeaveGameRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_game__service__pb2.LeaveGameResponse.SerializeToString,
+            ),
+            'OfferRematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.OfferRematch,
+                    request_deserializer=chainreaction_dot_v1_dot_game__service__pb2.OfferRematchRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_game__service__pb2.OfferRematchResponse.SerializeToString,
+            ),
+            'GetRematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRematch,
+                    request_deserializer=chainreaction_dot_v1_dot_game__service__pb2.GetRematchRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_game__service__pb2.GetRematchResponse.SerializeToString,
+            ),
+            'DeclineRematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeclineRematch,
+                    request_deserializer=chainreaction_dot_v1_dot_game__service__pb2.DeclineRematchRequest.FromString,
+                    response_serializer=chainreaction_dot_v1_dot_game__service__pb2.DeclineRematchResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -477,5 +546,73 @@ class GameService(object):
         return grpc.experimental.unary_stream(request, target, '/chainreaction.v1.GameService/StreamResults',
             chainreaction_dot_v1_dot_game__service__pb2.StreamResultsRequest.SerializeToString,
             chainreaction_dot_v1_dot_game__service__pb2.StreamResultsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def LeaveGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.GameService/LeaveGame',
+            chainreaction_dot_v1_dot_game__service__pb2.LeaveGameRequest.SerializeToString,
+            chainreaction_dot_v1_dot_game__service__pb2.LeaveGameResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def OfferRematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.GameService/OfferRematch',
+            chainreaction_dot_v1_dot_game__service__pb2.OfferRematchRequest.SerializeToString,
+            chainreaction_dot_v1_dot_game__service__pb2.OfferRematchResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def GetRematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.GameService/GetRematch',
+            chainreaction_dot_v1_dot_game__service__pb2.GetRematchRequest.SerializeToString,
+            chainreaction_dot_v1_dot_game__service__pb2.GetRematchResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def DeclineRematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/chainreaction.v1.GameService/DeclineRematch',
+            chainreaction_dot_v1_dot_game__service__pb2.DeclineRematchRequest.SerializeToString,
+            chainreaction_dot_v1_dot_game__service__pb2.DeclineRematchResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -245,14 +245,32 @@ class GetStandingsRequest(_message.Message):
     def __init__(self, tournament_id: _Optional[str] = ...) -> None: ...
 
 class GetStandingsResponse(_message.Message):
-    __slots__ = ("standings", "progress", "sprt")
+    __slots__ = ("standings", "progress", "sprt", "bracket")
     STANDINGS_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     SPRT_FIELD_NUMBER: _ClassVar[int]
+    BRACKET_FIELD_NUMBER: _ClassVar[int]
     standings: _containers.RepeatedCompositeFieldContainer[_tournament_pb2.Standing]
     progress: _tournament_pb2.TournamentProgress
     sprt: _tournament_pb2.SprtResult
-    def __init__(self, standings: _Optional[_Iterable[_Union[_tournament_pb2.Standing, _Mapping]]] = ..., progress: _Optional[_Union[_tournament_pb2.TournamentProgress, _Mapping]] = ..., sprt: _Optional[_Union[_tournament_pb2.SprtResult, _Mapping]] = ...) -> None: ...
+    bracket: _containers.RepeatedCompositeFieldContainer[KnockoutMatch]
+    def __init__(self, standings: _Optional[_Iterable[_Union[_tournament_pb2.Standing, _Mapping]]] = ..., progress: _Optional[_Union[_tournament_pb2.TournamentProgress, _Mapping]] = ..., sprt: _Optional[_Union[_tournament_pb2.SprtResult, _Mapping]] = ..., bracket: _Optional[_Iterable[_Union[KnockoutMatch, _Mapping]]] = ...) -> None: ...
+
+class KnockoutMatch(_message.Message):
+    __slots__ = ("round", "bots", "points", "decided", "winner", "tie_breaks")
+    ROUND_FIELD_NUMBER: _ClassVar[int]
+    BOTS_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    DECIDED_FIELD_NUMBER: _ClassVar[int]
+    WINNER_FIELD_NUMBER: _ClassVar[int]
+    TIE_BREAKS_FIELD_NUMBER: _ClassVar[int]
+    round: int
+    bots: _containers.RepeatedScalarFieldContainer[str]
+    points: _containers.RepeatedScalarFieldContainer[float]
+    decided: bool
+    winner: str
+    tie_breaks: int
+    def __init__(self, round: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., points: _Optional[_Iterable[float]] = ..., decided: bool = ..., winner: _Optional[str] = ..., tie_breaks: _Optional[int] = ...) -> None: ...
 
 class StreamTournamentRequest(_message.Message):
     __slots__ = ("tournament_id", "after_sequence")
