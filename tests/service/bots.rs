@@ -64,7 +64,7 @@ async fn a_new_stream_lists_the_running_games_and_tells_the_turn_again() {
     let mut line = server.dial(&token).await;
     let after = line.turn().await.game.unwrap();
     assert_eq!(line.running, [before.id.as_str()]);
-    assert_eq!(Game { time_left_ms: before.time_left_ms.clone(), ..after }, before);
+    assert_eq!(Game { time_left_ms: before.time_left_ms.clone(), clock_pause_ms: 0, ..after }, before);
 }
 
 #[tokio::test]

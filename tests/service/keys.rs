@@ -8,7 +8,7 @@ use tonic_health::pb::health_client::HealthClient;
 
 use crate::harness::*;
 
-const MAY_WATCH: &str = "StreamResults ListRatingHistory \
+const MAY_WATCH: &str = "StreamResults ListRatingHistory GetRematch \
     GetGame ListGames ExportGame StreamEvents ApplyMove DescribePosition ListPresets GetBot \
     ListBots GetTournament ListTournaments ListPairings ListTournamentGames GetStandings StreamTournament";
 const MUST_ORGANISE: &str = "CreateTournament StartTournament PauseTournament ResumeTournament CancelTournament \

@@ -113,13 +113,15 @@ impl Database {
         let folder = own_folder();
         let mut script = tokio::process::Command::from(script_command("pooler", folder.path()));
         let mut process = script.arg(self.port()).args(settings).kill_on_drop(true).spawn().unwrap();
+        let host = format!("{}:6432", folder.path().to_str().unwrap().replace('/', "%2F"));
+        let url = self.url.replace(self.host(), &host);
+        // Its socket is there a moment before it listens.
         eventually(async || {
             assert_eq!(process.try_wait().unwrap(), None, "PgBouncer did not start");
-            folder.path().join(".s.PGSQL.6432").exists().then_some(())
+            tokio_postgres::connect(&url, NoTls).await.map(drop).ok()
         })
         .await;
-        let host = format!("{}:6432", folder.path().to_str().unwrap().replace('/', "%2F"));
-        Pooler { database: Self { url: self.url.replace(self.host(), &host) }, process, folder }
+        Pooler { database: Self { url }, process, folder }
     }
 
     pub fn launch(&self) -> Launch {
