@@ -7,7 +7,7 @@ export const links = {
   invite: "#/new?invite",
   enterCode: "#/join",
   game: (id: string) => `#/games/${encodeURIComponent(id)}`,
-  review: (id: string) => `#/games/${encodeURIComponent(id)}/review`,
+  review: (id: string, step?: number) => `#/games/${encodeURIComponent(id)}/review${step ? `?step=${step}` : ""}`,
   join: (code: string, gameId: string) => `#/join/${encodeURIComponent(code)}?game=${encodeURIComponent(gameId)}`,
   tournament: (id: string) => `#/tournaments/${encodeURIComponent(id)}`,
 };

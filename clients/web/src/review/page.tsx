@@ -1,103 +1,134 @@
-import { present } from "../api/present";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Board } from "../board/board";
 import { SpeedControl } from "../board/speed-control";
 import { Facts } from "../game/facts";
 import { Roster } from "../game/roster";
-import { Orb } from "../ui/player";
-import { Placeholder, Problem } from "../ui/problem";
+import { seatsIn } from "../game/seats";
+import { Rematch } from "../rematch/rematch";
+import { absolute } from "../routes";
+import { CopyField } from "../ui/copy-field";
+import { Placeholder, Problem, Toast } from "../ui/problem";
 import { Reason } from "../ui/reason";
-import { useLoad, useTitle } from "../ui/tasks";
-import { cellName, counted, departure, namesOf, percent } from "../words";
+import { useAction, useLoad, useTitle } from "../ui/tasks";
+import { namesOf } from "../words";
+import { EndBanner, StepBanner, TrialBanner } from "./banner";
+import { Findings } from "./findings";
 import { Graph } from "./graph";
-import { Replay, type Step } from "./replay";
+import { useOpinion } from "./opinion";
+import { PlayOn } from "./play-on";
+import { Replay } from "./replay";
+import { linkedIndex, useStepLink } from "./step-link";
 import { Transport } from "./transport";
-import { useVerdicts, type Verdict } from "./verdicts";
+import { useVerdicts } from "./verdicts";
 
 export function ReviewPage({ gameId }: { gameId: string }) {
   useTitle("Review");
-  const { value: replay, error, retry } = useLoad((signal) => Replay.open(gameId, signal), [gameId]);
+  const { value: replay, error, retry } = useLoad((signal) => Replay.open(gameId, linkedIndex(), signal), [gameId]);
   const failure = error ?? replay?.failure.value;
   return replay && !failure ? <Review replay={replay} /> : <Placeholder error={failure} retry={retry} />;
 }
 
-function commentOn(step: Step, name: string | undefined, verdict: Verdict | undefined): string {
-  if (step.player === 0) return "Step through with the arrow keys";
-  if (!step.cell) return `${name} ${departure(step.left)}`;
-  const played = `${name} played ${cellName(step.cell)}`;
-  if (!verdict) return played;
-  const chance = `${played}: ${percent(verdict.played?.winProbability)} to win.`;
-  if (!verdict.blunder) return chance;
-  return `${chance} Better was ${cellName(verdict.better?.cell)}: ${percent(verdict.better?.winProbability)}.`;
-}
-
 function Review({ replay }: { replay: Replay }) {
-  const { game, stage } = replay;
+  const { game, stage, variation } = replay;
+  const { layout } = stage;
   const frame = stage.frame.value;
-  const { winner } = frame.position;
-  const step = present(replay.steps[replay.cursor.value]);
+  const { position } = frame;
+  const animating = stage.playing.value;
   const names = namesOf(game.seats);
   const plies = game.ply ?? 0;
-  const { verdicts, done, error, retry } = useVerdicts(game);
-  const verdict = step.cell && verdicts[step.ply - 1];
-  const blunders = verdicts.filter(({ blunder }) => blunder);
-  const featured = winner || step.player || frame.position.toMove;
+  const seats = useMemo(() => seatsIn(game.id), [game.id]);
+  const link = useStepLink(replay);
+  const [badLink, setBadLink] = useState(() => !replay.has(linkedIndex() ?? 0));
 
-  const title = () => {
-    if (winner) return `${names[winner - 1]} wins`;
-    if (step.player === 0) return "The start";
-    return verdict?.blunder ? `Move ${step.ply}: a blunder` : `Move ${step.ply} of ${plies}`;
+  const { verdicts, turningPoints, error, retry } = useVerdicts(game);
+  const tried = variation.last;
+  const trial = useOpinion(replay);
+  // While a move's cascade runs, the words stay with that move.
+  const step = replay.history.steps[replay.shown.value - (animating && !tried ? 1 : 0)];
+  const verdict = step?.cell && verdicts[step.ply - 1];
+  const better = animating ? undefined : layout.indexOf((tried ? trial.opinion?.reply : verdict?.better)?.cell);
+
+  const trying = useAction();
+  const tryMove = (square: number) => void trying.run((signal) => replay.tryMove(square, signal));
+  const pick = (square: number) => {
+    if (animating) stage.skip();
+    else if (!position.winner && layout.masses[square]) tryMove(square);
   };
+  useEffect(trying.dismiss, [frame]);
+  useEffect(() => setBadLink((bad) => bad && replay.cursor.value === replay.end), [link]);
+
+  const tryBetter = useRef<HTMLButtonElement>(null);
+  const wasTrying = useRef(false);
+  // The buttons of a trial go with it, and the keyboard must not lose its place.
+  useEffect(() => {
+    if (wasTrying.current && document.activeElement === document.body)
+      tryBetter.current?.focus({ preventScroll: true });
+    wasTrying.current = Boolean(tried);
+  }, [tried]);
+
+  const banner = () => {
+    if (tried) return <TrialBanner game={game} move={tried} opinion={trial.opinion} />;
+    if (!step) return <EndBanner game={game} position={position} />;
+    const turning = turningPoints?.some(({ ply }) => ply === step.ply) ?? false;
+    return <StepBanner game={game} step={step} verdict={verdict} turning={turning} />;
+  };
+  const featured = tried?.player ?? step?.player ?? (position.winner || position.toMove);
+  const moves = { verdicts, turningPoints, names, plies, onPick: (ply: number) => replay.goToMove(ply) };
 
   return (
-    <div class={`table review p${featured}`} style={stage.layout.proportions}>
+    <div class={`table review p${featured} ${tried ? "trying" : ""}`} style={layout.proportions}>
       <header class="banner" aria-live="polite">
-        <Orb player={featured} />
-        <div>
-          <h1>{title()}</h1>
-          <p>{commentOn(step, names[step.player - 1], verdict)}</p>
-        </div>
+        {banner()}
       </header>
       <Board
-        layout={stage.layout}
+        layout={layout}
         label="Board"
         frame={frame}
         names={names}
-        hint={verdict?.blunder ? stage.layout.indexOf(verdict.better?.cell) : undefined}
-        onPick={() => stage.skip()}
+        legal={animating ? undefined : tried?.legal}
+        hint={better}
+        onPick={pick}
       />
       <div class="panel">
-        <section class="card" aria-label="Chance of winning">
-          <Graph verdicts={verdicts} names={names} plies={plies} ply={step.ply} onPick={(ply) => replay.goToPly(ply)} />
+        <Problem
+          error={badLink && `the link names a step that is not among 1 to ${replay.end + 1}, so this is the end`}
+        />
+        <section class="card" aria-label="Steps">
           <Transport replay={replay} />
-          <Problem error={error} retry={retry} />
-          {!error && (
-            <p class="muted">
-              {done
-                ? `The engine found ${counted(blunders.length, "blunder")} in ${counted(plies, "move")}.`
-                : `The engine has judged ${verdicts.length} of ${counted(plies, "move")}…`}
-            </p>
-          )}
-          {blunders.length > 0 && (
-            <div class="blunders">
-              {blunders.map(({ ply, player }) => (
-                <button
-                  key={ply}
-                  type="button"
-                  class="small"
-                  aria-label={`Move ${ply}: a blunder by ${names[player - 1]}`}
-                  aria-pressed={ply === verdict?.ply}
-                  onClick={() => replay.goToPly(ply)}
-                >
-                  <Orb player={player} />
-                  {ply}
+          <div class="actions trials">
+            <button
+              ref={tryBetter}
+              type="button"
+              aria-disabled={better === undefined}
+              onClick={() => better !== undefined && tryMove(better)}
+            >
+              {tried ? "Try the best reply" : "Try the better move"}
+            </button>
+            <PlayOn replay={replay} />
+            {tried && (
+              <>
+                <button type="button" aria-keyshortcuts="Backspace" onClick={() => variation.takeBack()}>
+                  Take back
                 </button>
-              ))}
-            </div>
-          )}
+                <button type="button" onClick={() => variation.leave()}>
+                  Back to the game
+                </button>
+              </>
+            )}
+          </div>
+          <Problem error={!error && trial.error} retry={trial.retry} />
+          <Graph {...moves} dealt={game.openingMoves} ply={step?.ply ?? plies} />
+          <Problem error={error} retry={retry} />
+          {!error && <Findings {...moves} ply={verdict?.ply} />}
         </section>
-        <Roster seats={game.seats} position={frame.position} />
+        <div class="actions">
+          <Rematch game={game} seats={seats} />
+        </div>
+        <Roster seats={game.seats} position={position} />
         <div class="card">
+          <p class="muted">Each step shows the board before its move. Pick a cell to try another.</p>
           <SpeedControl stage={stage} />
+          <CopyField label="Link to this step" text={absolute(link)} />
           {game.aborted && (
             <p>
               This game was aborted
@@ -107,6 +138,7 @@ function Review({ replay }: { replay: Replay }) {
           <Facts game={game} struckReason={replay.struckReason} />
         </div>
       </div>
+      <Toast error={trying.error} />
     </div>
   );
 }

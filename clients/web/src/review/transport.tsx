@@ -1,4 +1,5 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
+import { HelpButton } from "../help/button";
 import { speed, WAVE_MS } from "../preferences";
 import { useShortcuts } from "../ui/shortcuts";
 import type { Replay } from "./replay";
@@ -14,9 +15,11 @@ const ICONS = {
   End: "M14 3h2v14h-2zM3 3v14l10-7z",
 };
 
-function IconButton({ name, onClick }: { name: keyof typeof ICONS; onClick: () => void }) {
+type IconProps = { name: keyof typeof ICONS; disabled?: boolean; onClick: () => void };
+
+function IconButton({ name, disabled = false, onClick }: IconProps) {
   return (
-    <button type="button" aria-label={name} title={name} onClick={onClick}>
+    <button type="button" aria-label={name} title={name} aria-disabled={disabled} onClick={onClick}>
       <svg viewBox="0 0 20 20" aria-hidden="true">
         <path d={ICONS[name]} />
       </svg>
@@ -25,50 +28,46 @@ function IconButton({ name, onClick }: { name: keyof typeof ICONS; onClick: () =
 }
 
 export function Transport({ replay }: { replay: Replay }) {
-  const [running, setRunning] = useState(false);
+  const { end, variation } = replay;
+  const running = replay.running.value;
   const cursor = replay.cursor.value;
   const animating = replay.stage.playing.value;
-  const last = replay.steps.length - 1;
 
   useEffect(() => {
-    if (cursor === last) setRunning(false);
     if (!running || animating) return;
-    const timer = setTimeout(() => replay.goTo(cursor + 1), Math.max(MIN_STEP_MS, WAVE_MS[speed()]));
+    const timer = setTimeout(() => replay.goTo(cursor + 1, cursor + 1 < end), Math.max(MIN_STEP_MS, WAVE_MS[speed()]));
     return () => clearTimeout(timer);
-  }, [replay, running, animating, cursor, last]);
+  }, [replay, running, animating, cursor]);
 
-  const goTo = (index: number) => {
-    setRunning(false);
-    replay.goTo(index);
-  };
-  const toggle = () => {
-    if (cursor === last) replay.goTo(0);
-    setRunning(!running);
-  };
+  const toggle = () => replay.goTo(cursor === end ? 0 : cursor, !running);
   const keys = {
-    Home: () => goTo(0),
-    ArrowLeft: () => goTo(replay.cursor.value - 1),
-    ArrowRight: () => goTo(replay.cursor.value + 1),
-    End: () => goTo(last),
+    Home: () => replay.goTo(0),
+    ArrowLeft: () => (variation.last ? variation.takeBack() : replay.goTo(replay.cursor.value - 1)),
+    // One key too many must not throw the tried moves away.
+    ArrowRight: () => variation.last || replay.goTo(replay.cursor.value + 1),
+    End: () => replay.goTo(end),
+    Backspace: () => variation.takeBack(),
   };
   useShortcuts(keys);
 
   return (
     <>
-      <input
-        type="range"
-        aria-label="Step"
-        max={last}
-        value={cursor}
-        onInput={(event) => goTo(Number(event.currentTarget.value))}
-      />
       <div class="actions transport">
         <IconButton name="Start" onClick={keys.Home} />
         <IconButton name="Back" onClick={keys.ArrowLeft} />
         <IconButton name={running ? "Pause" : "Play"} onClick={toggle} />
-        <IconButton name="Forward" onClick={keys.ArrowRight} />
+        <IconButton name="Forward" disabled={Boolean(variation.last)} onClick={keys.ArrowRight} />
         <IconButton name="End" onClick={keys.End} />
+        <HelpButton />
       </div>
+      <input
+        type="range"
+        aria-label="Step"
+        min={1}
+        max={end + 1}
+        value={cursor + 1}
+        onInput={(event) => replay.goTo(Number(event.currentTarget.value) - 1)}
+      />
     </>
   );
 }
