@@ -21,5 +21,6 @@ export default defineConfig({
   projects: [
     { name: "tests", testDir: "tests" },
     { name: "picture", testDir: "scripts", testMatch: "picture.ts" },
+    { name: "bench", testDir: "scripts", testMatch: "bench.ts" },
   ],
 });

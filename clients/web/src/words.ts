@@ -35,7 +35,8 @@ export const ordinal = (place: number) => `${place}${["st", "nd", "rd"][place - 
 
 export const percent = (chance = 0) => `${Math.round(chance * 100)}%`;
 
-export const cellName = (cell: Cell | undefined) => `row ${cell?.row ?? 0}, column ${cell?.col ?? 0}`;
+export const cellName = (cell: Pick<Cell, "row" | "col"> | undefined) =>
+  `row ${cell?.row ?? 0}, column ${cell?.col ?? 0}`;
 
 export function boardName(board: Board | undefined): string {
   if (!board) return "";

@@ -21,6 +21,8 @@ type Props = {
   hint?: number | undefined;
   /** A move that has been chosen, and that the server has yet to confirm. */
   pending?: number | undefined;
+  /** Squares that the server objects to. */
+  faults?: readonly number[] | undefined;
   onPick?: (index: number) => void;
 };
 
@@ -46,7 +48,7 @@ function indexUnder(event: Event): number | undefined {
   return square ? Number(square.dataset.index) : undefined;
 }
 
-export function Board({ layout, label, frame, names = [], legal, hint, pending, onPick }: Props) {
+export function Board({ layout, label, frame, names = [], legal, hint, pending, faults, onPick }: Props) {
   const grid = useRef<HTMLDivElement>(null);
   const [focused, setFocused] = useState(0);
   const [zoomed, setZoomed] = useState(false);
@@ -79,6 +81,7 @@ export function Board({ layout, label, frame, names = [], legal, hint, pending, 
       index === frame?.lastMove && "last",
       index === hint && "hint",
       index === pending && "pending",
+      faults?.includes(index) && "fault",
     ];
     return (
       <Square

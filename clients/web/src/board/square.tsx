@@ -25,6 +25,7 @@ function labelOf({ layout, index, orbs, ownerName, marks }: SquareProps, primed:
     primed && "about to burst",
     marks.includes("last") && "last move",
     marks.includes("hint") && "suggested",
+    marks.includes("fault") && "not allowed",
     marks.includes("pending") && "your move, being sent",
   ]
     .filter(Boolean)

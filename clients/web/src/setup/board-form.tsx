@@ -4,13 +4,7 @@ import { call } from "../api/retry";
 import { Choice } from "../ui/choice";
 import { useLoad } from "../ui/tasks";
 import { boardName } from "../words";
-
-const MIN_SIDE = 2;
-const MAX_SIDE = 64;
-
-export type BoardPlan = { rows: number; cols: number; topology: Topology; holes: { row: number; col: number }[] };
-
-export const FIRST_BOARD: BoardPlan = { rows: 9, cols: 6, topology: Topology.GRID, holes: [] };
+import { type BoardPlan, MAX_SIDE, MIN_SIDE } from "./plan";
 
 export function BoardForm({ board, onChange }: { board: BoardPlan; onChange: (board: BoardPlan) => void }) {
   const { value: list } = useLoad((signal) => call(engine.listPresets, {}, { signal }), []);

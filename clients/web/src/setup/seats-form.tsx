@@ -1,15 +1,8 @@
 import { SeatKind } from "@proto/game";
-import { engineLevel } from "../preferences";
 import { Orb } from "../ui/player";
 import { colourOf } from "../words";
 import { LevelSelect } from "./level-select";
-
-const MIN_PLAYERS = 2;
-const MAX_PLAYERS = 16;
-
-export type SeatPlan = { kind: SeatKind; name: string; level: number };
-
-export const newSeat = (kind: SeatKind, name = ""): SeatPlan => ({ kind, name, level: Number(engineLevel.value) });
+import { MAX_PLAYERS, MIN_PLAYERS, newSeat, type SeatPlan } from "./plan";
 
 /** A plan remembers a name and a level whatever its kind. The server gets only what applies. */
 export const seatRequest = ({ kind, name, level }: SeatPlan) => ({

@@ -13,9 +13,14 @@ export const seat = (page: Page, name: string) =>
 
 export const gameIdOf = (page: Page) => new URL(page.url()).hash.split("/")[2] ?? "";
 
+/** Takes the mouse away, so that the next click is not the second of a double click, however soon it comes. */
+export const endGesture = (page: Page) => page.mouse.move(0, 0);
+
 /** Clicks a cell once the page offers it as a move. */
 export async function play(page: Page, row: number, col: number): Promise<void> {
+  await endGesture(page);
   await cell(page, row, col).and(page.locator(".legal")).click();
+  await endGesture(page);
 }
 
 export async function expectCell(page: Page, row: number, col: number, contents: string): Promise<void> {

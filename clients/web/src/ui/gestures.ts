@@ -1,0 +1,77 @@
+/** A press this soon after the last release is part of the same gesture. */
+const DOUBLE_PRESS_MS = 350;
+/** How far apart the presses of a double click or a double tap may land. */
+const MOUSE_SLOP_PX = 12;
+const TOUCH_SLOP_PX = 32;
+
+const CELL = "[role=gridcell]";
+const CONTROL = `${CELL}, a, button, input, label, select, summary, textarea`;
+const PRESSING_KEYS = ["Enter", " "];
+
+/** One press, or several in quick succession. `control` is what the first was aimed at. */
+type Gesture = { control: Element | null; first: Event; endedAt: number };
+
+const controlUnder = (event: Event) => (event.target instanceof Element ? event.target.closest(CONTROL) : null);
+
+function isInSamePlace({ control, first }: Gesture, event: PointerEvent): boolean {
+  if (!(first instanceof PointerEvent)) return false;
+  if (control && control === controlUnder(event)) return true;
+  const distance = Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY);
+  return distance <= (event.pointerType === "mouse" ? MOUSE_SLOP_PX : TOUCH_SLOP_PX);
+}
+
+/** A button may be pressed as often as one likes. A cell may not, and nor may what has since taken a button's place. */
+function isUnintended({ control }: Gesture, event: Event): boolean {
+  const target = controlUnder(event);
+  return target !== null && (target !== control || target.matches(CELL));
+}
+
+/**
+ * Makes one gesture do one thing, on every page. The second half of a double tap, a double click or a doubled or held
+ * Enter lands on whatever the first half has put there: often the board, with somebody else to move.
+ */
+export function ignoreUnintendedPresses(): void {
+  let gesture: Gesture | undefined;
+  let ignoring = false;
+
+  const isRecent = (event: Event) => gesture !== undefined && event.timeStamp - gesture.endedAt < DOUBLE_PRESS_MS;
+  const press = (event: Event, continues: boolean) => {
+    if (!gesture || !continues) gesture = { control: controlUnder(event), first: event, endedAt: event.timeStamp };
+    gesture.endedAt = event.timeStamp;
+    ignoring = continues && isUnintended(gesture, event);
+  };
+  const ignore = (event: Event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const on = <Name extends keyof WindowEventMap>(name: Name, listener: (event: WindowEventMap[Name]) => void) =>
+    addEventListener(name, listener, { capture: true });
+
+  on("pointerdown", (event) => press(event, gesture !== undefined && isRecent(event) && isInSamePlace(gesture, event)));
+  on("pointerup", (event) => {
+    if (gesture) gesture.endedAt = event.timeStamp;
+  });
+  on("pointermove", (event) => {
+    const hasLeft = gesture?.first instanceof PointerEvent && !isInSamePlace(gesture, event);
+    if (hasLeft && event.pointerType === "mouse") gesture = undefined;
+  });
+  // A drag that scrolls has pressed nothing.
+  on("pointercancel", () => {
+    gesture = undefined;
+  });
+  on("click", (event) => {
+    // A click without a count comes from a key or a screen reader.
+    if (ignoring && event.detail > 0) ignore(event);
+  });
+  on("keydown", (event) => {
+    if (!PRESSING_KEYS.includes(event.key)) {
+      gesture = undefined;
+      return;
+    }
+    press(event, gesture?.first instanceof KeyboardEvent && (event.repeat || isRecent(event)));
+    if (ignoring) ignore(event);
+  });
+  on("keyup", (event) => {
+    if (gesture && PRESSING_KEYS.includes(event.key)) gesture.endedAt = event.timeStamp;
+  });
+}
