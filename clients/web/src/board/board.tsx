@@ -1,8 +1,10 @@
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { Axes } from "./axes";
 import { Flights } from "./flights";
 import type { Layout } from "./layout";
-import { Square } from "./square";
+import { Row } from "./row";
 import type { Frame } from "./stage";
+import { useZoom } from "./zoom";
 
 /** Above this many squares, the board drops its costlier effects. */
 const MAX_ORNATE_SQUARES = 400;
@@ -21,10 +23,17 @@ type Props = {
   hint?: number | undefined;
   /** A move that has been chosen, and that the server has yet to confirm. */
   pending?: number | undefined;
+  /** In a review: the move that was made from this position. */
+  played?: number | undefined;
   /** Squares that the server objects to. */
   faults?: readonly number[] | undefined;
   onPick?: (index: number) => void;
 };
+
+function numberingStep(side: number): number {
+  if (side > MAX_DETAILED_SIDE) return 5;
+  return side > MAX_COMFORTABLE_SIDE ? 2 : 1;
+}
 
 function indexAfterKey(key: string, index: number, layout: Layout): number | undefined {
   const { row, col } = layout.cellAt(index);
@@ -48,15 +57,16 @@ function indexUnder(event: Event): number | undefined {
   return square ? Number(square.dataset.index) : undefined;
 }
 
-export function Board({ layout, label, frame, names = [], legal, hint, pending, faults, onPick }: Props) {
-  const grid = useRef<HTMLDivElement>(null);
+export function Board(props: Props) {
+  const { layout, label, frame, names = [], legal, hint, pending, played, faults, onPick } = props;
+  const lastMove = frame?.lastMove;
   const [focused, setFocused] = useState(0);
-  const [zoomed, setZoomed] = useState(false);
-  const tabStop = Math.min(focused, layout.masses.length - 1);
-  const playable = new Set(legal);
-  const bursting = new Set(frame?.burst?.wave.bursts);
+  const [hovered, setHovered] = useState<number>();
+  const zoom = useZoom(layout, [lastMove, played, hint]);
+  const tabStop = layout.cellAt(Math.min(focused, layout.masses.length - 1));
   const side = Math.max(layout.rows, layout.cols);
   const zoomable = side > MAX_COMFORTABLE_SIDE;
+  const zoomed = zoomable && zoom.zoomed;
   const tiny = side > MAX_DETAILED_SIDE && !zoomed;
 
   const pick = (event: Event) => {
@@ -66,70 +76,84 @@ export function Board({ layout, label, frame, names = [], legal, hint, pending, 
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const target = indexAfterKey(event.key, indexUnder(event) ?? tabStop, layout);
-    if (target !== undefined) grid.current?.querySelector<HTMLElement>(`[data-index="${target}"]`)?.focus();
-    else if (event.key !== "Enter" && event.key !== " ") return;
-    else if (!event.repeat) pick(event);
+    const target = indexAfterKey(event.key, indexUnder(event) ?? focused, layout);
+    if (target !== undefined) zoom.pane.current?.querySelector<HTMLElement>(`[data-index="${target}"]`)?.focus();
+    else if (event.key === "Enter" || event.key === " ") pick(event);
+    else return;
     event.preventDefault();
   };
 
-  const square = (index: number) => {
-    const owner = frame?.position.owners[index] ?? 0;
-    const marks = [
-      playable.has(index) && "legal",
-      bursting.has(index) && "bursting",
-      index === frame?.lastMove && "last",
-      index === hint && "hint",
-      index === pending && "pending",
-      faults?.includes(index) && "fault",
-    ];
-    return (
-      <Square
-        key={index}
-        layout={layout}
-        index={index}
-        orbs={frame?.position.orbs[index] ?? 0}
-        owner={owner}
-        ownerName={names[owner - 1] ?? ""}
-        marks={marks.filter(Boolean).join(" ")}
-        tabStop={index === tabStop}
-        tiny={tiny}
-      />
-    );
+  const onFocusIn = (event: FocusEvent) => {
+    const index = indexUnder(event) ?? focused;
+    setFocused(index);
+    zoom.remember(index);
   };
 
+  const marks = layout.masses.map(() => "");
+  const mark = (name: string, indices: readonly (number | undefined)[] = []) => {
+    for (const index of indices) if (index !== undefined) marks[index] += marks[index] ? ` ${name}` : name;
+  };
+  mark("legal", legal);
+  // No style may depend on "legal": it changes on most of the board at every move.
+  if (hovered !== undefined && marks[hovered]) mark("hovered", [hovered]);
+  mark("bursting", frame?.burst?.wave.bursts);
+  mark("fault", faults);
+  const singled = Object.entries({ last: lastMove, played, hint, pending });
+  for (const [name, index] of singled) mark(name, [index]);
+
+  const rowOf = <T,>(all: readonly T[] = [], row: number) => all.slice(row * layout.cols, (row + 1) * layout.cols);
   const classes = [
     "board",
     layout.hex && "hex",
     layout.masses.length <= MAX_ORNATE_SQUARES && "ornate",
-    zoomable && zoomed && "zoomed",
+    zoomed && "zoomed",
     tiny && "tiny",
   ];
   return (
-    <div class="board-frame">
-      <div class="board-window">
+    <div class={`board-frame ${zoomable ? "zoomable" : ""}`}>
+      <div ref={zoom.pane} class={`board-window ${zoomed ? "scrolling" : ""}`} tabIndex={zoomed ? -1 : undefined}>
         <div class={classes.filter(Boolean).join(" ")} style={layout.proportions}>
-          {/* biome-ignore lint/a11y/useSemanticElements: a table cannot lay out hexagons */}
-          <div
-            ref={grid}
-            role="grid"
-            aria-label={label}
-            onClick={pick}
-            onKeyDown={onKeyDown}
-            onFocusIn={(event) => setFocused(indexUnder(event) ?? tabStop)}
-          >
-            {Array.from({ length: layout.rows }, (_, row) => (
-              // biome-ignore lint/a11y/useSemanticElements lint/a11y/useFocusableInteractive: its cells take the focus
-              <div key={row} role="row">
-                {Array.from({ length: layout.cols }, (_, col) => square(row * layout.cols + col))}
-              </div>
-            ))}
+          <Axes
+            layout={layout}
+            step={zoomed ? 1 : numberingStep(side)}
+            featured={faults?.[0] ?? pending ?? hint ?? played ?? lastMove}
+          />
+          <div class="cells">
+            {/* biome-ignore lint/a11y/useSemanticElements: a table cannot lay out hexagons */}
+            <div
+              role="grid"
+              aria-label={label}
+              onClick={pick}
+              onKeyDown={onKeyDown}
+              onFocusIn={onFocusIn}
+              onPointerOver={(event) => setHovered(event.pointerType === "touch" ? undefined : indexUnder(event))}
+              onPointerLeave={() => setHovered(undefined)}
+            >
+              {Array.from({ length: layout.rows }, (_, row) => (
+                <Row
+                  key={row}
+                  layout={layout}
+                  row={row}
+                  orbs={rowOf(frame?.position.orbs, row)}
+                  owners={rowOf(frame?.position.owners, row)}
+                  marks={rowOf(marks, row)}
+                  names={names}
+                  tabStop={row === tabStop.row ? tabStop.col : undefined}
+                  tiny={tiny}
+                />
+              ))}
+            </div>
+            {singled.map(([name, index]) => {
+              if (index === undefined) return null;
+              const { x, y } = layout.centre(index);
+              return <i key={name} class={`ring of-${name}`} style={{ "--x": x, "--y": y }} />;
+            })}
+            {frame?.burst && !tiny && <Flights key={frame.burst.number} layout={layout} burst={frame.burst} />}
           </div>
-          {frame?.burst && !tiny && <Flights key={frame.burst.number} layout={layout} burst={frame.burst} />}
         </div>
       </div>
       {zoomable && (
-        <button type="button" class="small" onClick={() => setZoomed(!zoomed)}>
+        <button type="button" class="small" onClick={zoom.toggle}>
           {zoomed ? "Show the whole board" : "Zoom in"}
         </button>
       )}

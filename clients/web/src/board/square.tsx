@@ -3,6 +3,8 @@ import type { Layout } from "./layout";
 
 /** A finished game can leave more in a cell. Its label has the true count. */
 const MAX_DRAWN_ORBS = 6;
+/** Neighbours tremble out of step. */
+const TREMBLE_PHASES = 7;
 
 export type SquareProps = {
   layout: Layout;
@@ -25,6 +27,7 @@ function labelOf({ layout, index, orbs, ownerName, marks }: SquareProps, primed:
     primed && "about to burst",
     marks.includes("last") && "last move",
     marks.includes("hint") && "suggested",
+    marks.includes("played") && "played next",
     marks.includes("fault") && "not allowed",
     marks.includes("pending") && "your move, being sent",
   ]
@@ -43,20 +46,19 @@ export class Square extends Component<SquareProps> {
     const mass = layout.masses[index] ?? 0;
     const primed = orbs > 0 && orbs >= mass - 1;
     const drawn = tiny ? 0 : Math.min(orbs, MAX_DRAWN_ORBS);
-    const { x, y } = layout.centre(index);
     const classes = ["square", mass === 0 && "hole", owner > 0 && `owned p${owner}`, primed && "primed", marks];
     return (
       // biome-ignore lint/a11y/useSemanticElements: a table cannot lay out hexagons
       <div
         role="gridcell"
         class={classes.filter(Boolean).join(" ")}
-        style={{ "--x": x, "--y": y, "--fullness": Math.min(orbs / (mass - 1), 1) }}
+        style={tiny && orbs > 0 ? { "--fullness": Math.min(orbs / (mass - 1), 1) } : undefined}
         data-index={index}
         tabIndex={tabStop ? 0 : -1}
         aria-label={labelOf(props, primed)}
       >
         {drawn > 0 && (
-          <span key={drawn} class={`cluster of${drawn}`}>
+          <span key={drawn} class={`cluster of${drawn}`} style={{ "--phase": index % TREMBLE_PHASES }}>
             {Array.from({ length: drawn }, (_, place) => (
               <i key={place} class="orb" />
             ))}

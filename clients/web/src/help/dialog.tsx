@@ -3,10 +3,11 @@ import { Legend } from "./legend";
 
 const KEYS = {
   "Arrows, Home, End, Page Up, Page Down": "Move about the board",
-  "Enter, Space": "Drop an orb",
+  "Enter, Space": "Drop an orb, or in a review try a move",
   H: "Ask for a hint",
   Esc: "Skip the animation",
   "Left, Right, Home, End": "Step through a review, when the focus is not on the board",
+  Backspace: "Take back a move that you tried in a review",
   "?": "Open this help",
 };
 
