@@ -1,7 +1,8 @@
 // Measures the main thread's CPU time for a round on the largest board: a person's move and the engine's reply.
 import type { CDPSession, Page } from "@playwright/test";
 import { expect, test } from "../tests/harness/fixtures";
-import { button, hostGame } from "../tests/harness/games";
+import { button } from "../tests/harness/games";
+import { openAsHost } from "../tests/harness/seated";
 
 const SIDE = 64;
 const ROUNDS = 7;
@@ -50,10 +51,7 @@ for (const [stage, notation] of Object.entries(POSITIONS)) {
   for (const zoomed of [false, true]) {
     const name = `${stage}, ${zoomed ? "zoomed" : "whole board"}`;
     test(name, async ({ page, server }) => {
-      const { gameId, hostToken, link } = await hostGame(server, { notation, seats: [{}, { level: 1 }] });
-      const seats = JSON.stringify([{ gameId, hostToken, tokens: [hostToken, ""], joinCodes: [] }]);
-      await page.addInitScript((value) => localStorage.setItem("chain-reaction.games", value), seats);
-      await page.goto(link);
+      const { gameId } = await openAsHost(page, server, { notation, seats: [{}, { level: 1 }] });
       await page.locator(".legal").first().waitFor();
       if (zoomed) await button(page, "Zoom in").click();
       const session = await page.context().newCDPSession(page);

@@ -148,7 +148,7 @@ test("a key that is entered or forgotten counts at once, in every tab", async ({
   const other = await context.newPage();
   await other.goto("/#/join");
   await button(other, "API key").click();
-  await button(other, "Continue").click();
+  await button(other, "Forget my key").click();
   await expect(button(page, "API key")).toHaveCount(0);
 });
 

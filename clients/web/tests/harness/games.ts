@@ -34,6 +34,7 @@ export async function hostGame(server: Server, request: MessageInitShape<typeof 
   return {
     gameId,
     hostToken,
+    seatTokens,
     joinCodes,
     link: `/#/games/${gameId}`,
     move: (row: number, col: number) => server.games.move({ gameId, token: hostToken, cell: { row, col } }),
