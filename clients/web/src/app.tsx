@@ -3,10 +3,14 @@ import { apiKey, askForKey, keyQuestion } from "./api/key";
 import { stallCause, stalledCalls } from "./api/retry";
 import { JoinPage } from "./game/join-page";
 import { GamePage } from "./game/page";
+import { restoreScroll, visit } from "./history";
 import { HomePage } from "./home/page";
+import { BotPage } from "./ladder/bot-page";
+import { ChallengePage } from "./ladder/challenge-page";
+import { LadderPage } from "./ladder/page";
 import { theme } from "./preferences";
 import { ReviewPage } from "./review/page";
-import { fragment, links, parseFragment } from "./routes";
+import { links, parseFragment } from "./routes";
 import { SetupPage } from "./setup/page";
 import { storageFailed } from "./storage";
 import { TournamentPage } from "./tournament/page";
@@ -21,6 +25,8 @@ function Page({ address }: { address: string }) {
   if (section === "games" && id) return view === "review" ? <ReviewPage gameId={id} /> : <GamePage gameId={id} />;
   if (section === "join") return <JoinPage invitedCode={id} gameId={query.get("game")} />;
   if (section === "tournaments" && id) return <TournamentPage tournamentId={id} />;
+  if (section === "ladder") return <LadderPage />;
+  if (section === "bots" && id) return view === "challenge" ? <ChallengePage name={id} /> : <BotPage name={id} />;
   return <Placeholder error="There is no page at this address" />;
 }
 
@@ -41,11 +47,14 @@ function Masthead() {
         <span>{stalled ? "Reconnecting…" : "Connected"}</span>
       </span>
       {apiKey.value && (
-        <button type="button" class="small" onClick={() => askForKey("Enter another key to replace yours.")}>
+        <button type="button" class="small key" onClick={() => askForKey("Enter another key to replace yours.")}>
           API key
         </button>
       )}
       <button type="button" class="small theme" aria-label="Switch between light and dark" onClick={switchTheme} />
+      <a class="button small" href={links.ladder}>
+        Ladder
+      </a>
       <a class="button small" href={links.newGame}>
         New game
       </a>
@@ -54,7 +63,7 @@ function Masthead() {
 }
 
 export function App() {
-  const address = fragment.value;
+  const { number, address, scroll } = visit.value;
   const chosenTheme = theme.value;
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -63,8 +72,8 @@ export function App() {
   // As after loading a page, the keyboard and a screen reader start from its top.
   useEffect(() => {
     main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [address]);
+    return restoreScroll(scroll);
+  }, [number]);
 
   return (
     <>
@@ -75,7 +84,7 @@ export function App() {
             This browser is not saving anything, so you lose your seats if you reload or close the page.
           </p>
         )}
-        <Page key={address} address={address} />
+        <Page key={number} address={address} />
       </main>
       <Toast error={stalledCalls.value > 0 && stallCause.value} />
       {keyQuestion.value && <KeyDialog why={keyQuestion.value.why} answer={keyQuestion.value.answer} />}

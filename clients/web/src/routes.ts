@@ -1,5 +1,3 @@
-import { signal } from "@preact/signals";
-
 /** Routes live in the fragment, which a browser sends to no server: a join code is a secret. */
 export const links = {
   home: "#/",
@@ -10,12 +8,10 @@ export const links = {
   review: (id: string, step?: number) => `#/games/${encodeURIComponent(id)}/review${step ? `?step=${step}` : ""}`,
   join: (code: string, gameId: string) => `#/join/${encodeURIComponent(code)}?game=${encodeURIComponent(gameId)}`,
   tournament: (id: string) => `#/tournaments/${encodeURIComponent(id)}`,
+  ladder: "#/ladder",
+  bot: (name: string) => `#/bots/${encodeURIComponent(name)}`,
+  challenge: (name: string) => `#/bots/${encodeURIComponent(name)}/challenge`,
 };
-
-export const fragment = signal(location.hash);
-addEventListener("hashchange", () => {
-  fragment.value = location.hash;
-});
 
 export function parseFragment(text: string): { path: string[]; query: URLSearchParams } {
   const [path = "", query] = text.replace(/^#/, "").split("?");

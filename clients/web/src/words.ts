@@ -33,6 +33,8 @@ export const counted = (count: number, noun: string) =>
 /** For places, of which there are 16 at most. */
 export const ordinal = (place: number) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`;
 
+export const score = (value = 0) => value.toLocaleString("en", { maximumFractionDigits: 3 });
+
 export const percent = (chance = 0) => `${Math.round(chance * 100)}%`;
 
 export const cellName = (cell: Pick<Cell, "row" | "col"> | undefined) =>
@@ -75,3 +77,5 @@ export function timeControls(clock: Clock, seats: readonly Seat[]): string {
     .map((name, index) => timeControl(seats[index]?.clock ?? clock, ` for ${name}`))
     .join("; ");
 }
+
+export const dateName = (date: Date) => date.toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });

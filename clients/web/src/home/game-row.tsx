@@ -1,59 +1,83 @@
 import { GameStatus, type GameSummary } from "@proto/game";
-import { links } from "../routes";
-import { Player } from "../ui/player";
+import { games } from "../api/clients";
+import { reasonOf } from "../api/errors";
+import { present } from "../api/present";
+import { call } from "../api/retry";
+import { seatsIn } from "../game/seats";
+import { GameLink } from "../ui/game-link";
 import { ago, boardName, counted, namesOf } from "../words";
 
-const MAX_NAMED_PLAYERS = 3;
+/** What ListGames and GetGame both tell of a game, and what only one of them does. */
+export type ListedGame = Pick<
+  GameSummary,
+  | "id"
+  | "status"
+  | "board"
+  | "seats"
+  | "ply"
+  | "winner"
+  | "createTime"
+  | "updateTime"
+  | "aborted"
+  | "abortReason"
+  | "ladder"
+  | "struckReason"
+> & { toMove?: number };
 
-type Props = {
-  game: Pick<
-    GameSummary,
-    | "id"
-    | "status"
-    | "board"
-    | "seats"
-    | "ply"
-    | "winner"
-    | "createTime"
-    | "aborted"
-    | "abortReason"
-    | "ladder"
-    | "struckReason"
-  >;
-  yourTurn?: boolean;
-};
+/** Games that the server no longer has. Until a reload, lists do not ask for them again each time they refresh. */
+const missing = new Set<string>();
 
-export function GameRow({ game, yourTurn }: Props) {
-  const names = namesOf(game.seats);
-  const state = () => {
-    if (game.aborted) return "Aborted";
-    if (game.struckReason !== undefined) return "Struck";
-    if (game.winner) return `${names[game.winner - 1]} won`;
-    if (game.status === GameStatus.WAITING) return "Waiting";
-    return yourTurn ? "Your turn" : "Live";
-  };
-  const reason = game.abortReason || game.struckReason;
+/** Those of these games that the server has. */
+export async function readGames(gameIds: readonly string[], signal: AbortSignal): Promise<ListedGame[]> {
+  const found: ListedGame[] = [];
+  // One at a time, because connections are few.
+  for (const gameId of gameIds.filter((id) => !missing.has(id))) {
+    try {
+      const { game, struckReason } = await call(games.getGame, { gameId }, { signal });
+      const { board, winner, toMove } = present(game?.position);
+      found.push({ ...present(game), board, winner, toMove, struckReason });
+    } catch (error) {
+      // Its tokens stay: this address may lead to the game's database again.
+      if (reasonOf(error) !== "GAME_NOT_FOUND") throw error;
+      missing.add(gameId);
+    }
+  }
+  return found;
+}
+
+function stateOf(game: ListedGame): string {
+  if (game.aborted) return "Aborted";
+  if (game.struckReason !== undefined) return "Struck";
+  if (game.status === GameStatus.WAITING) return "Waiting";
+  return game.toMove && seatsIn(game.id).tokens[game.toMove - 1] ? "Your turn" : "Live";
+}
+
+function GameRow({ game }: { game: ListedGame }) {
+  const endTime = game.status === GameStatus.FINISHED && game.updateTime;
   return (
-    <li>
-      <a href={game.winner ? links.review(game.id) : links.game(game.id)}>
-        <span class="lineup">
-          {names.slice(0, MAX_NAMED_PLAYERS).map((name, index) => (
-            <Player key={name} player={index + 1} name={name} />
-          ))}
-          {names.length > MAX_NAMED_PLAYERS && <span class="muted">+{names.length - MAX_NAMED_PLAYERS}</span>}
-        </span>
-        <span class={`tag ${game.status === GameStatus.RUNNING ? "live" : ""}`}>{state()}</span>
-        <small>
-          {boardName(game.board)} · {counted(game.ply ?? 0, "move")} · {ago(game.createTime)}
-          {game.ladder && " · ladder"}
-          {reason && (
-            <>
-              {" · "}
-              <bdi class="reason">{reason}</bdi>
-            </>
-          )}
-        </small>
-      </a>
-    </li>
+    <GameLink
+      gameId={game.id}
+      names={namesOf(game.seats)}
+      winner={game.struckReason === undefined ? game.winner : 0}
+      state={stateOf(game)}
+      isLive={game.status === GameStatus.RUNNING}
+      hasReview={game.winner > 0}
+      outReasons={game.seats.map((seat) => seat.outReason)}
+      facts={[
+        boardName(game.board),
+        counted(game.ply ?? 0, "move"),
+        endTime ? `ended ${ago(endTime)}` : ago(game.createTime),
+        game.ladder && "ladder",
+      ]}
+      reason={game.abortReason || game.struckReason}
+    />
   );
 }
+
+export const gameRows = (listed: readonly ListedGame[]) => (
+  <ul class="rows">
+    {listed.map((game) => (
+      <GameRow key={game.id} game={game} />
+    ))}
+  </ul>
+);

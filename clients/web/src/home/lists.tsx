@@ -1,91 +1,112 @@
-import type { Game, GameStatus } from "@proto/game";
+import { GameStatus } from "@proto/game";
+import { GameOrder } from "@proto/game_service";
+import type { TournamentSummary } from "@proto/tournament";
 import { games, tournaments } from "../api/clients";
-import { reasonOf } from "../api/errors";
-import { present } from "../api/present";
+import { filtered, type Loader, numbered } from "../api/paging";
 import { call } from "../api/retry";
-import { keptGames, seatsIn } from "../game/seats";
+import { keptGames } from "../game/seats";
 import { links } from "../routes";
 import { progressName, StatusTag } from "../tournament/progress";
-import { type Page, PagedList } from "../ui/paged-list";
-import { ago } from "../words";
-import { GameRow } from "./game-row";
+import { PagedList } from "../ui/paged-list";
+import { matches } from "../ui/search";
+import { ago, namesOf } from "../words";
+import { gameRows, type ListedGame, readGames } from "./game-row";
 
-const PAGE_SIZE = 6;
+const SHORT_PAGE = 10;
+const LONG_PAGE = 50;
+/** The most that ListGames gives at once. */
+const SEARCH_STEP = 100;
+/** The server finds only whole names, so the page looks through this many games itself before it leaves it to that. */
+export const SEARCH_DEPTH = 2000;
 
-/** Games that the server no longer has. Until a reload, the list does not ask for them again each time it refreshes. */
-const missing = new Set<string>();
+type Props = { search: string };
 
-async function loadYourGames(pageToken: string, signal: AbortSignal): Promise<Page<Game>> {
-  const kept = keptGames();
-  const items: Game[] = [];
-  let place = Number(pageToken);
-  // One at a time, because connections are few.
-  for (; place < kept.length && items.length < PAGE_SIZE; place++) {
-    const { gameId } = present(kept[place]);
-    if (missing.has(gameId)) continue;
-    try {
-      const { game } = await call(games.getGame, { gameId }, { signal });
-      if (game) items.push(game);
-    } catch (error) {
-      // Its tokens stay: this address may lead to the game's database again.
-      if (reasonOf(error) !== "GAME_NOT_FOUND") throw error;
-      missing.add(gameId);
-    }
-  }
-  return { items, next: place < kept.length ? String(place) : "" };
-}
+const hasPlayer = (search: string) => (game: ListedGame) => matches(search, namesOf(game.seats));
 
-export function YourGames() {
+const loadYourGames: Loader<ListedGame> = async (token, signal) => {
+  const kept = keptGames().map((seats) => seats.gameId);
+  const end = Number(token) + SHORT_PAGE;
+  return { items: await readGames(kept.slice(Number(token), end), signal), next: end < kept.length ? String(end) : "" };
+};
+
+export function YourGames({ search }: Props) {
   return (
     <PagedList
       title="Your games"
-      empty="Games that you start or join in this browser appear here."
-      load={loadYourGames}
-      row={(game) => (
-        <GameRow
-          key={game.id}
-          game={{ ...game, board: game.position?.board, winner: game.position?.winner ?? 0 }}
-          yourTurn={Boolean(seatsIn(game.id).tokens[(game.position?.toMove ?? 0) - 1])}
-        />
-      )}
-    />
+      empty={search ? "None of your games matches." : "Games that you start or join in this browser appear here."}
+      load={filtered(loadYourGames, hasPlayer(search), SHORT_PAGE)}
+      filter={search}
+      keyOf={(game) => game.id}
+    >
+      {gameRows}
+    </PagedList>
   );
 }
 
-export function ListedGames({ title, empty, status }: { title: string; empty: string; status: GameStatus }) {
+function loadGames(status: GameStatus, search: string): Loader<ListedGame> {
+  const order = status === GameStatus.FINISHED ? GameOrder.ENDED : GameOrder.CREATED;
+  const pageSize = search ? SEARCH_STEP : LONG_PAGE;
+  const load = numbered(async (pageToken, signal, before) => {
+    const player = before < SEARCH_DEPTH ? "" : search;
+    const page = await call(games.listGames, { status, order, player, pageToken, pageSize }, { signal });
+    return { items: page.games, next: page.nextPageToken };
+  });
+  return search ? filtered(load, hasPlayer(search), LONG_PAGE) : load;
+}
+
+export function ListedGames({ status, search }: Props & { status: GameStatus }) {
+  const isLive = status === GameStatus.RUNNING;
+  const none = isLive ? "Nobody is playing right now." : "No game has finished yet.";
   return (
     <PagedList
-      title={title}
-      empty={empty}
-      load={async (pageToken, signal) => {
-        const page = await call(games.listGames, { status, pageToken, pageSize: PAGE_SIZE }, { signal });
-        return { items: page.games, next: page.nextPageToken };
-      }}
-      row={(game) => <GameRow key={game.id} game={game} />}
-    />
+      title={isLive ? "Live games" : "Finished games"}
+      empty={search ? `No ${isLive ? "live" : "finished"} game matches.` : none}
+      load={loadGames(status, search)}
+      filter={search}
+      keyOf={(game) => game.id}
+    >
+      {gameRows}
+    </PagedList>
   );
 }
 
-export function Tournaments() {
+function loadTournaments(search: string): Loader<TournamentSummary> {
+  const pageSize = search ? SEARCH_STEP : SHORT_PAGE;
+  const load: Loader<TournamentSummary> = async (pageToken, signal) => {
+    const page = await call(tournaments.listTournaments, { pageToken, pageSize }, { signal });
+    return { items: page.tournaments, next: page.nextPageToken };
+  };
+  return filtered(load, ({ name }) => matches(search, [name]), SHORT_PAGE);
+}
+
+export function Tournaments({ search }: Props) {
   return (
     <PagedList
       title="Tournaments"
-      empty="None yet. Bots meet here when somebody runs a tournament on this server."
-      load={async (pageToken, signal) => {
-        const page = await call(tournaments.listTournaments, { pageToken, pageSize: PAGE_SIZE }, { signal });
-        return { items: page.tournaments, next: page.nextPageToken };
-      }}
-      row={({ id, name, progress, createTime }) => (
-        <li key={id}>
-          <a href={links.tournament(id)}>
-            <bdi class="lineup">{name}</bdi>
-            <StatusTag progress={progress} />
-            <small>
-              {progressName(progress)} · {ago(createTime)}
-            </small>
-          </a>
-        </li>
+      empty={
+        search ? "No tournament matches." : "None yet. Bots meet here when somebody runs a tournament on this server."
+      }
+      load={loadTournaments(search)}
+      filter={search}
+      keyOf={({ id }) => id}
+    >
+      {(listed) => (
+        <ul class="rows">
+          {listed.map(({ id, name, progress, createTime }) => (
+            <li key={id}>
+              <a href={links.tournament(id)}>
+                <span class="lineup">
+                  <bdi>{name}</bdi>
+                </span>
+                <StatusTag progress={progress} />
+                <small>
+                  {progressName(progress)} · {ago(createTime)}
+                </small>
+              </a>
+            </li>
+          ))}
+        </ul>
       )}
-    />
+    </PagedList>
   );
 }

@@ -1,12 +1,11 @@
-import { GameStatus } from "@proto/game";
 import { startGame } from "../game/start";
 import { engineLevel, playerName } from "../preferences";
 import { links } from "../routes";
 import { LevelSelect } from "../setup/level-select";
 import { Problem } from "../ui/problem";
 import { useAction, useTitle } from "../ui/tasks";
+import { Browse } from "./browse";
 import { Demo } from "./demo";
-import { ListedGames, Tournaments, YourGames } from "./lists";
 
 export function HomePage() {
   useTitle("");
@@ -46,12 +45,7 @@ export function HomePage() {
         </div>
         <Demo />
       </section>
-      <div class="columns">
-        <YourGames />
-        <ListedGames title="Live games" empty="Nobody is playing right now." status={GameStatus.RUNNING} />
-        <ListedGames title="Finished games" empty="No game has finished yet." status={GameStatus.FINISHED} />
-        <Tournaments />
-      </div>
+      <Browse />
     </>
   );
 }

@@ -1,12 +1,11 @@
 import type { TournamentGame } from "@proto/tournament";
 import { tournaments } from "../api/clients";
 import { call } from "../api/retry";
-import { links } from "../routes";
+import { GameLink } from "../ui/game-link";
 import { PagedList } from "../ui/paged-list";
-import { Player } from "../ui/player";
 import { counted } from "../words";
 
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 50;
 
 async function loadGames(tournamentId: string, bot: string, pageToken: string, signal: AbortSignal) {
   const request = { tournamentId, bot, pageSize: PAGE_SIZE, pageToken };
@@ -14,37 +13,31 @@ async function loadGames(tournamentId: string, bot: string, pageToken: string, s
   return { items: answer.games, next: answer.nextPageToken };
 }
 
-function outcomeOf(game: TournamentGame, winner: string | undefined): string {
+function stateOf(game: TournamentGame): string {
   if (game.replayedAs) return `Replayed as game ${game.replayedAs}`;
   if (game.aborted) return game.correction ? "Struck" : "Aborted";
-  return winner ? `${winner} won` : "Live";
+  return "Live";
 }
 
 function Row({ game }: { game: TournamentGame }) {
-  const winner = game.bots[game.places.indexOf(1)];
-  const isLive = !winner && !game.aborted;
+  const winner = game.places.indexOf(1) + 1;
   return (
-    <li>
-      <a href={winner ? links.review(game.gameId) : links.game(game.gameId)}>
-        <span class="lineup">
-          {game.bots.map((name, index) => (
-            <Player key={name} player={index + 1} name={name} />
-          ))}
-        </span>
-        <span class={`tag ${isLive ? "live" : ""}`}>{outcomeOf(game, winner)}</span>
-        <small>
-          Game {game.number} · round {game.round}
-          {winner && ` · ${counted(game.plies, "move")}`}
-          {game.replayOf > 0 && ` · replay of game ${game.replayOf}`}
-          {game.correctionReason && (
-            <>
-              {" · "}
-              <bdi class="reason">{game.correctionReason}</bdi>
-            </>
-          )}
-        </small>
-      </a>
-    </li>
+    <GameLink
+      gameId={game.gameId}
+      names={game.bots}
+      winner={winner}
+      state={stateOf(game)}
+      isLive={!winner && !game.aborted}
+      hasReview={winner > 0}
+      outReasons={game.outReasons}
+      facts={[
+        `Game ${game.number}`,
+        `round ${game.round}`,
+        winner > 0 && counted(game.plies, "move"),
+        game.replayOf > 0 && `replay of game ${game.replayOf}`,
+      ]}
+      reason={game.correctionReason}
+    />
   );
 }
 
@@ -54,13 +47,28 @@ type Props = { tournamentId: string; bot: string; ended: boolean; corrections: n
 export function TournamentGames({ tournamentId, bot, ended, corrections }: Props) {
   return (
     <PagedList
-      key={bot}
       title={bot ? `Games of ${bot}` : "Games"}
+      heading={
+        bot ? (
+          <>
+            Games of <bdi>{bot}</bdi>
+          </>
+        ) : undefined
+      }
       empty="No games to show."
+      filter={bot}
       settled={ended}
       revision={corrections}
       load={(pageToken, signal) => loadGames(tournamentId, bot, pageToken, signal)}
-      row={(game) => <Row key={game.number} game={game} />}
-    />
+      keyOf={(game) => game.gameId}
+    >
+      {(games) => (
+        <ul class="rows">
+          {games.map((game) => (
+            <Row key={game.number} game={game} />
+          ))}
+        </ul>
+      )}
+    </PagedList>
   );
 }

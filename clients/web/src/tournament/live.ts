@@ -14,7 +14,7 @@ const ENDED_POLL_MS = 4000;
 /** The most that ListGames gives at once. Any further running games are in the list of all games. */
 const MAX_RUNNING_GAMES = 100;
 
-type Table = GetStandingsResponse & { running: GameSummary[] };
+export type Table = GetStandingsResponse & { running: GameSummary[] };
 
 async function readTable(tournamentId: string, signal: AbortSignal): Promise<Table> {
   const standings = await call(tournaments.getStandings, { tournamentId }, { signal });

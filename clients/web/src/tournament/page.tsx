@@ -1,9 +1,12 @@
 import { type SprtResult, SprtVerdict, TournamentFormat } from "@proto/tournament";
-import { useState } from "preact/hooks";
+import { useQuery } from "../history";
+import { links } from "../routes";
 import { Placeholder } from "../ui/problem";
 import { useLoad, useTitle } from "../ui/tasks";
 import { boardName, counted } from "../words";
+import { Bracket } from "./bracket";
 import { Corrections } from "./corrections";
+import { CrossTable } from "./cross-table";
 import { TournamentGames } from "./games";
 import { openTournament } from "./live";
 import { progressName, StatusTag } from "./progress";
@@ -23,16 +26,19 @@ function sprtSummary({ llr = 0, lowerBound, upperBound, verdict }: SprtResult): 
 
 export function TournamentPage({ tournamentId }: { tournamentId: string }) {
   const { value: live, error, retry } = useLoad((signal) => openTournament(tournamentId, signal), [tournamentId]);
-  const [bot, setBot] = useState("");
+  const [chosen, setBot] = useQuery("bot");
   useTitle(live?.settings.name ?? "Tournament");
   const failure = error ?? live?.failure.value;
   if (!live || failure) return <Placeholder error={failure} retry={retry} />;
 
   const { name, format, bots } = live.settings;
-  const { standings, progress, sprt, running } = live.table.value;
+  const table = live.table.value;
+  const { standings, progress, sprt } = table;
+  const bot = standings.some((standing) => standing.name === chosen) ? chosen : "";
+  const entrant = bots.find((other) => other.name === bot);
   const corrections = live.corrections.value;
   return (
-    <div class="tournament stack">
+    <div class="tournament report stack">
       <header class="stack">
         <h1>
           <bdi>{name}</bdi> <StatusTag progress={progress} />
@@ -43,13 +49,18 @@ export function TournamentPage({ tournamentId }: { tournamentId: string }) {
         </p>
         <progress aria-label="Games played" value={progress?.gamesFinished ?? 0} max={progress?.gamesTotal || 1} />
       </header>
-      <section class="card">
-        <div class="scroller">
-          <Standings standings={standings} running={running} chosen={bot} onChoose={setBot} />
-        </div>
+      <Bracket table={table} />
+      <Standings format={format} table={table} chosen={bot} onChoose={setBot}>
         {sprt && <p>{sprtSummary(sprt)}</p>}
-        <p class="muted">Pick a bot to list only its games.</p>
-      </section>
+        {entrant && (
+          <p>
+            <a href={links.bot(entrant.level ? `level ${entrant.level}` : bot)}>
+              The lasting rating of <bdi>{bot}</bdi>
+            </a>
+          </p>
+        )}
+      </Standings>
+      {format !== TournamentFormat.KNOCKOUT && <CrossTable standings={standings} />}
       <Corrections corrections={corrections} />
       <TournamentGames
         tournamentId={tournamentId}

@@ -16,3 +16,6 @@ export function StatusTag({ progress }: { progress: TournamentProgress | undefin
 
 export const progressName = (progress: TournamentProgress | undefined) =>
   `${(progress?.gamesFinished ?? 0).toLocaleString("en")} of ${counted(progress?.gamesTotal ?? 0, "game")}`;
+
+/** Of a knockout. */
+export const roundName = (round: number, rounds: number) => ["Final", "Semi-final"][rounds - round] ?? `Round ${round}`;

@@ -1,71 +1,99 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { apiKey } from "../api/key";
-import { pause } from "../waiting";
+import { useState } from "preact/hooks";
+import type { Loader } from "../api/paging";
+import { recall, remember } from "../history";
 import { Problem } from "./problem";
-import { useLoad } from "./tasks";
+import { REFRESH_MS, useRefreshed } from "./refreshed";
+import { useSteady } from "./steady";
 
-const REFRESH_MS = 4000;
-
-export type Page<T> = { items: T[]; next: string };
+/** The tokens of the pages up to the one on show. Back finds them again, and another `filter` starts afresh. */
+function useTrail(list: string, filter: string): [string[], (tokens: string[]) => void] {
+  const [trail, setTrail] = useState(() => recall<{ filter: string; tokens: string[] }>(list));
+  const change = (tokens: string[]) => {
+    remember(list, { filter, tokens });
+    setTrail({ filter, tokens });
+  };
+  return [trail?.filter === filter ? trail.tokens : [""], change];
+}
 
 type Props<T> = {
   title: string;
+  /** The title as it is drawn, if that is more than text. */
+  heading?: ComponentChildren;
+  /** What to say if the whole list is empty. */
   empty: string;
-  load: (pageToken: string, signal: AbortSignal) => Promise<Page<T>>;
-  row: (item: T) => ComponentChildren;
+  load: Loader<T>;
+  keyOf: (item: T) => string;
+  /** Whatever `load` chooses its items by. */
+  filter?: string;
   /** Whether it no longer changes. Otherwise the page on show is read again every few seconds. */
   settled?: boolean;
   /** The page on show is read again at once when this changes. */
   revision?: number;
+  children: (items: readonly T[]) => ComponentChildren;
 };
 
-export function PagedList<T>({ title, empty, load, row, settled, revision }: Props<T>) {
-  const [tokens, setTokens] = useState([""]);
-  const [refreshes, setRefreshes] = useState(0);
+export function PagedList<T>(props: Props<T>) {
+  const { title, load, filter = "", settled, revision } = props;
+  const [tokens, setTokens] = useTrail(title, filter);
   const token = tokens.at(-1) ?? "";
-  const loadPage = async (signal: AbortSignal) => ({ ...(await load(token, signal)), token });
-  const { value: page, error, retry } = useLoad(loadPage, [token, refreshes, settled, revision, apiKey.value]);
+  const view = JSON.stringify([filter, token]);
+  const loading = useRefreshed(
+    async (signal) => ({ ...(await load(token, signal)), view }),
+    [view, settled, revision],
+    ({ reads = 1 }) => (settled ? 0 : REFRESH_MS * reads),
+  );
+  const page = loading.value;
+  const { area, items, held, release } = useSteady(page?.items ?? [], props.keyOf, page?.view);
 
-  useEffect(() => {
-    if (!page || settled) return;
-    const waiting = new AbortController();
-    void (async () => {
-      do await pause(REFRESH_MS, waiting.signal);
-      while (document.hidden && !waiting.signal.aborted);
-      if (!waiting.signal.aborted) setRefreshes((count) => count + 1);
-    })();
-    return () => waiting.abort();
-  }, [page, settled]);
+  const isLoaded = page?.view === view;
+  const next = isLoaded ? page.next : "";
+  const turnTo = (trail: string[]) => {
+    setTokens(trail);
+    if (area.current && area.current.getBoundingClientRect().top < 0) area.current.scrollIntoView();
+  };
+  const whyEmpty = () => {
+    if (!isLoaded) return "Loading…";
+    if (held) return "Update the list to see what is new.";
+    if (next) return "Nothing so far. The next page looks further.";
+    return tokens.length > 1 ? "Nothing is left on this page." : props.empty;
+  };
 
-  const next = page?.token === token ? page.next : "";
   return (
-    <section class="card" aria-label={title}>
-      <h2>{title}</h2>
-      <Problem error={error} retry={retry} />
-      {!error && !page?.items.length && <p class="muted">{page ? empty : "Loading…"}</p>}
-      <ul class="rows">{page?.items.map(row)}</ul>
-      {(tokens.length > 1 || page?.next) && (
-        <div class="pager">
-          <button
-            type="button"
-            class="small"
-            aria-disabled={tokens.length === 1}
-            onClick={() => tokens.length > 1 && setTokens(tokens.slice(0, -1))}
-          >
-            Previous
+    <section ref={area} class="card list" aria-label={title} aria-busy={!isLoaded && !loading.error}>
+      <header>
+        <h2>{props.heading ?? title}</h2>
+        {held && (
+          <button type="button" class="small" onClick={release}>
+            Update
           </button>
-          <span class="muted">Page {tokens.length}</span>
-          <button
-            type="button"
-            class="small"
-            aria-disabled={!next}
-            onClick={() => next && setTokens([...tokens, next])}
-          >
-            Next
-          </button>
-        </div>
+        )}
+        {(tokens.length > 1 || page?.next) && (
+          <div class="pager">
+            <Turn label="Previous" sign="‹" onTurn={tokens.length > 1 && (() => turnTo(tokens.slice(0, -1)))} />
+            <span class="muted" aria-live="polite">
+              <span>Page </span>
+              {tokens.length}
+            </span>
+            <Turn label="Next" sign="›" onTurn={next !== "" && (() => turnTo([...tokens, next]))} />
+          </div>
+        )}
+      </header>
+      <Problem error={loading.error} retry={loading.retry} />
+      {items.length > 0 ? props.children(items) : !loading.error && <p class="muted">{whyEmpty()}</p>}
+      {isLoaded && items.length === 0 && tokens.length > 1 && (
+        <button type="button" class="small" onClick={() => turnTo([""])}>
+          Back to the first page
+        </button>
       )}
     </section>
+  );
+}
+
+function Turn({ label, sign, onTurn }: { label: string; sign: string; onTurn: (() => void) | false }) {
+  return (
+    <button type="button" class="small" aria-label={label} aria-disabled={!onTurn} onClick={onTurn || undefined}>
+      {sign}
+    </button>
   );
 }
