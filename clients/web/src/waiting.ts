@@ -13,7 +13,7 @@ export function pause(ms: number, stop: AbortSignal): Promise<void> {
 }
 
 /** Runs `task` on request, one run at a time. Requests made during a run are all served by one more. */
-export function coalesced(task: () => Promise<void>, onError: (error: unknown) => void): () => void {
+export function coalesced(task: () => Promise<unknown>, onError: (error: unknown) => void): () => void {
   let running = false;
   let wanted = false;
   return async () => {

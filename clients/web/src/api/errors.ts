@@ -38,24 +38,14 @@ export function metadataOf(error: unknown): Record<string, string> {
 export const wantsKey = (error: unknown) =>
   ["API_KEY_MISSING", "API_KEY_INVALID", "ROLE_REQUIRED"].includes(reasonOf(error));
 
-const PASSING_REASONS = [
-  "STORE_UNAVAILABLE",
-  "SHUTTING_DOWN",
-  "RATE_LIMITED",
-  "TOO_MANY_CALLS",
-  "TOO_MANY_STREAMS",
-  "DEADLINE_EXCEEDED",
-];
+const OUTAGE_REASONS = ["", "STORE_UNAVAILABLE", "SHUTTING_DOWN", "DEADLINE_EXCEEDED"];
+const LIMIT_REASONS = ["RATE_LIMITED", "TOO_MANY_CALLS", "TOO_MANY_STREAMS"];
 
-/**
- * Whether the same call may succeed later. The server gives every refusal a reason, so one without is the network's or
- * a proxy's, whatever its code.
- */
-export function isTransient(error: unknown): boolean {
-  if (!(error instanceof ConnectError)) return false;
-  const reason = reasonOf(error);
-  return !reason || PASSING_REASONS.includes(reason);
-}
+/** The server gives every refusal a reason, so one without is the network's or a proxy's, whatever its code. */
+export const isOutage = (error: unknown) => error instanceof ConnectError && OUTAGE_REASONS.includes(reasonOf(error));
+
+/** Whether the same call may succeed later. */
+export const isTransient = (error: unknown) => isOutage(error) || LIMIT_REASONS.includes(reasonOf(error));
 
 const MOVED_ON = "The game moved on before your move arrived.";
 

@@ -26,8 +26,8 @@ export type Patience = {
   urgent?: boolean;
   /** For a search, whose silence is no sign of a dead connection. */
   slow?: boolean;
-  /** Called after each attempt that an outage has spoilt. */
-  onStall?: () => void;
+  /** Called after each attempt that is to be repeated. */
+  onStall?: (error: unknown) => void;
 };
 
 const paceOf = (patience: Patience) => (patience.urgent ? URGENT_PACE : USUAL_PACE);
@@ -68,7 +68,7 @@ export async function persist<T>(attempt: (connected: () => void) => Promise<T>,
         } else if (isTransient(error)) {
           stallCause.value = error;
           if (failures++ === 0) stalledCalls.value++;
-          patience.onStall?.();
+          patience.onStall?.(error);
           const delay = Math.min(FIRST_DELAY_MS * 2 ** (failures - 1), paceOf(patience).maxDelayMs);
           const wait = start + delay * (0.5 + Math.random() / 2) - performance.now();
           if (wait > 0) await pause(wait, AbortSignal.any([patience.signal, recovery.signal]));

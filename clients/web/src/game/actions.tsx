@@ -1,17 +1,13 @@
 import { type Game, GameStatus, SeatKind } from "@proto/game";
-import { useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
+import { HelpButton } from "../help/button";
 import { links } from "../routes";
-import { Dialog } from "../ui/dialog";
 import { Problem } from "../ui/problem";
 import { useAction } from "../ui/tasks";
-import { namesOf } from "../words";
 import type { LiveGame } from "./live";
+import { ResignButton } from "./resign";
 import { startGame } from "./start";
-
-async function callOff(live: LiveGame): Promise<void> {
-  await live.delete();
-  location.replace(links.home);
-}
+import { WaitingActions } from "./waiting-actions";
 
 function playAgain(game: Game, signal: AbortSignal): Promise<void> {
   // Somebody else may accept the new invitation, so an open seat drops its name.
@@ -27,32 +23,25 @@ function playAgain(game: Game, signal: AbortSignal): Promise<void> {
 /** What can be done besides moving. Each is offered only to a browser that has the token for it. */
 export function Actions({ live, onHint }: { live: LiveGame; onHint: (() => void) | undefined }) {
   const { game } = live.reading.value;
-  const { position } = live.stage.frame.value;
+  const seats = live.seats.value;
+  const { position, ply } = live.stage.frame.value;
   const action = useAction();
-  const [resigning, setResigning] = useState<number>();
-  const isHost = Boolean(live.seats.hostToken);
+  const isWaiting = game.status === GameStatus.WAITING;
   const isOver = position.winner > 0 || game.aborted;
-  // In a hot-seat game, it is the player to move who resigns.
-  const resigner = [position.toMove, ...game.seats.map((_, index) => index + 1)].find(
-    (player) => live.holds(player) && !position.out.includes(player),
-  );
+  const isPlaying = game.seats.some((_, index) => live.holds(index + 1) && !position.out.includes(index + 1));
+  useEffect(action.dismiss, [ply, isOver]);
 
   return (
-    <>
+    <div class="game-actions stack">
+      <Problem error={action.error} />
       <div class="actions">
-        {game.status === GameStatus.WAITING && isHost && (
-          <button type="button" onClick={() => action.run(() => callOff(live))}>
-            Call off this game
-          </button>
-        )}
-        {game.status !== GameStatus.WAITING && !isOver && resigner && (
+        {isWaiting && !game.rematchOf && <WaitingActions live={live} busy={action.busy} run={action.run} />}
+        {!isWaiting && !isOver && isPlaying && (
           <>
             <button type="button" aria-disabled={!onHint} aria-keyshortcuts="H" onClick={onHint}>
               Hint
             </button>
-            <button type="button" onClick={() => setResigning(resigner)}>
-              Resign
-            </button>
+            <ResignButton live={live} busy={action.busy} onResign={(player) => action.run(() => live.resign(player))} />
           </>
         )}
         {(position.winner > 0 || (game.aborted && Boolean(game.ply))) && (
@@ -60,28 +49,13 @@ export function Actions({ live, onHint }: { live: LiveGame; onHint: (() => void)
             Review the game
           </a>
         )}
-        {isOver && isHost && (
+        {isOver && seats.hostToken && (
           <button type="button" onClick={() => action.run((signal) => playAgain(game, signal))}>
             Play again
           </button>
         )}
+        <HelpButton />
       </div>
-      <Problem error={action.error} />
-      {resigning && (
-        <Dialog
-          title="Resign?"
-          confirm="Resign"
-          onCancel={() => setResigning(undefined)}
-          onConfirm={() => {
-            setResigning(undefined);
-            void action.run(() => live.resign(resigning));
-          }}
-        >
-          <p>
-            This takes <bdi>{namesOf(game.seats)[resigning - 1]}</bdi> out of the game for good.
-          </p>
-        </Dialog>
-      )}
-    </>
+    </div>
   );
 }

@@ -3,7 +3,7 @@ import type { Position } from "@proto/position";
 import { Orb } from "../ui/player";
 import { departure, namesOf, ordinal } from "../words";
 import { Clock } from "./clock";
-import type { Reading } from "./live";
+import type { Reading } from "./reading";
 
 /** With more players than this, the list is drawn in two columns. */
 const MAX_ROOMY_PLAYERS = 6;

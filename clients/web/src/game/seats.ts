@@ -34,3 +34,11 @@ export function keepSeats(seats: Seats): void {
 export function forgetSeats(gameId: string): void {
   save(KEY, allBut(gameId));
 }
+
+/** Forgets one seat, and the game too if that was this browser's only part in it. */
+export function giveUpSeat(gameId: string, player: number): void {
+  const seats = seatsIn(gameId);
+  const tokens = seats.tokens.map((token, index) => (index + 1 === player ? "" : token));
+  if (seats.hostToken || tokens.some(Boolean)) keepSeats({ ...seats, tokens });
+  else forgetSeats(gameId);
+}

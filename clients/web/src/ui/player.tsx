@@ -22,3 +22,12 @@ export function Named({ name, children }: { name: string | undefined; children: 
     </span>
   );
 }
+
+/** A name within a sentence, cut short if it is long. */
+export function Name({ name }: { name: string | undefined }) {
+  return (
+    <bdi class="short-name" title={name}>
+      {name}
+    </bdi>
+  );
+}
