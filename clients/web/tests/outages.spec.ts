@@ -13,6 +13,7 @@ import {
   play,
   pliesOf,
   seat,
+  setHidden,
   startHotSeat,
 } from "./harness/games";
 
@@ -26,13 +27,6 @@ async function loseNextAnswer(page: Page, method: string): Promise<void> {
     },
     { times: 1 },
   );
-}
-
-function setHidden(page: Page, hidden: boolean): Promise<void> {
-  return page.evaluate((value) => {
-    Object.defineProperty(document, "hidden", { value, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-  }, hidden);
 }
 
 test("a reload in mid-game keeps the board, the last move and the seats", async ({ page }) => {

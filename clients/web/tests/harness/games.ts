@@ -67,3 +67,25 @@ export async function acceptInvitation(page: Page, link: string, name: string): 
   await page.getByLabel("Your name").fill(name);
   await button(page, "Take the seat").click();
 }
+
+export function setHidden(page: Page, hidden: boolean): Promise<void> {
+  return page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, hidden);
+}
+
+/** Opens a game that the test has made, with the host's seats in this browser. */
+export async function openAsHost(page: Page, game: Awaited<ReturnType<typeof hostGame>>): Promise<void> {
+  const { gameId, hostToken, seatTokens: tokens, joinCodes } = game;
+  await page.addInitScript(
+    (seats) => {
+      const kept: { gameId: string }[] = JSON.parse(localStorage["chain-reaction.games"] ?? "[]");
+      if (kept.some(({ gameId }) => gameId === seats.gameId)) return;
+      localStorage["chain-reaction.games"] = JSON.stringify([seats, ...kept]);
+    },
+    { gameId, hostToken, tokens, joinCodes },
+  );
+  await page.goto(game.link);
+  await page.getByRole("grid").waitFor();
+}
