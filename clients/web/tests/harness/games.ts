@@ -87,5 +87,5 @@ export async function openAsHost(page: Page, game: Awaited<ReturnType<typeof hos
     { gameId, hostToken, tokens, joinCodes },
   );
   await page.goto(game.link);
-  await page.getByRole("grid").waitFor();
+  await cell(page, 0, 0).waitFor();
 }
