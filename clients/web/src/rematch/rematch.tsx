@@ -1,9 +1,9 @@
 import { type Game, GameStatus, SeatKind } from "@proto/game";
-import { Fragment } from "preact";
+import { type ComponentProps, Fragment } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import type { Seats } from "../game/seats";
 import { links } from "../routes";
-import { isSingle } from "../ui/clicks";
+import { useFallbackFocus } from "../ui/focus";
 import { Toast } from "../ui/problem";
 import { useAction, useLifetime } from "../ui/tasks";
 import { namesOf } from "../words";
@@ -42,13 +42,14 @@ function Controls({ game, seats }: Props) {
 
   const hasSay = offer.tokens.length > 0;
   const waiting = rematch?.status === GameStatus.WAITING;
-  const button = (label: string, change: () => Promise<void>, style = "") => (
-    <button
-      type="button"
-      class={style}
-      aria-disabled={action.busy}
-      onClick={(event) => isSingle(event) && action.run(change)}
-    >
+  const mainButton = useFallbackFocus(`${waiting} ${agreed}`);
+  // Each label has a button of its own, so that a double tap on one does not press the next.
+  const button = (
+    label: string,
+    change: () => Promise<void>,
+    props: ComponentProps<"button"> = { ref: mainButton },
+  ) => (
+    <button key={label} type="button" aria-disabled={action.busy} onClick={() => action.run(change)} {...props}>
       {label}
     </button>
   );
@@ -62,13 +63,15 @@ function Controls({ game, seats }: Props) {
     }
     if (!hasSay) return null;
     if (!rematch) return button("Rematch", () => offer.agree());
-    return agreed ? button("Withdraw", () => offer.refuse()) : button("Accept", () => offer.agree(), "primary");
+    return agreed
+      ? button("Withdraw", () => offer.refuse())
+      : button("Accept", () => offer.agree(), { ref: mainButton, class: "primary" });
   };
 
   return (
     <>
       {controls()}
-      {waiting && hasSay && !agreed && button("Decline", () => offer.refuse())}
+      {waiting && hasSay && !agreed && button("Decline", () => offer.refuse(), {})}
       <p role="status" class="offer">
         {waiting && agreed && (
           <>

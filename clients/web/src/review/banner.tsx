@@ -5,8 +5,8 @@ import type { ComponentChildren } from "preact";
 import { Named, Orb } from "../ui/player";
 import { cellName, counted, departure, namesOf, percent } from "../words";
 import { faultOf, gradeOf } from "./grades";
-import type { PlayedStep } from "./history";
 import type { Opinion } from "./opinion";
+import type { PlayedStep } from "./steps";
 import type { TriedMove } from "./variation";
 import type { Verdict } from "./verdicts";
 
@@ -16,10 +16,8 @@ function Banner({ player, title, children }: Props) {
   return (
     <>
       <Orb player={player} />
-      <div>
-        <h1>{title}</h1>
-        <p>{children}</p>
-      </div>
+      <h1>{title}</h1>
+      <p>{children}</p>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { Board } from "../board/board";
 import { SpeedControl } from "../board/speed-control";
 import { Facts } from "../game/facts";
@@ -7,6 +7,7 @@ import { seatsIn } from "../game/seats";
 import { Rematch } from "../rematch/rematch";
 import { absolute } from "../routes";
 import { CopyField } from "../ui/copy-field";
+import { useFallbackFocus } from "../ui/focus";
 import { Placeholder, Problem, Toast } from "../ui/problem";
 import { Reason } from "../ui/reason";
 import { useAction, useLoad, useTitle } from "../ui/tasks";
@@ -57,14 +58,7 @@ function Review({ replay }: { replay: Replay }) {
   useEffect(trying.dismiss, [frame]);
   useEffect(() => setBadLink((bad) => bad && replay.cursor.value === replay.end), [link]);
 
-  const tryBetter = useRef<HTMLButtonElement>(null);
-  const wasTrying = useRef(false);
-  // The buttons of a trial go with it, and the keyboard must not lose its place.
-  useEffect(() => {
-    if (wasTrying.current && document.activeElement === document.body)
-      tryBetter.current?.focus({ preventScroll: true });
-    wasTrying.current = Boolean(tried);
-  }, [tried]);
+  const tryBetter = useFallbackFocus(tried);
 
   const banner = () => {
     if (tried) return <TrialBanner game={game} move={tried} opinion={trial.opinion} />;
@@ -86,6 +80,7 @@ function Review({ replay }: { replay: Replay }) {
         frame={frame}
         names={names}
         legal={animating ? undefined : tried?.legal}
+        played={animating || tried ? undefined : layout.indexOf(step?.cell)}
         hint={better}
         onPick={pick}
       />
@@ -116,6 +111,7 @@ function Review({ replay }: { replay: Replay }) {
               </>
             )}
           </div>
+          {!tried && <p class="muted">Each step shows the board before its move. Pick a cell to try another.</p>}
           <Problem error={!error && trial.error} retry={trial.retry} />
           <Graph {...moves} dealt={game.openingMoves} ply={step?.ply ?? plies} />
           <Problem error={error} retry={retry} />
@@ -126,7 +122,6 @@ function Review({ replay }: { replay: Replay }) {
         </div>
         <Roster seats={game.seats} position={position} />
         <div class="card">
-          <p class="muted">Each step shows the board before its move. Pick a cell to try another.</p>
           <SpeedControl stage={stage} />
           <CopyField label="Link to this step" text={absolute(link)} />
           {game.aborted && (

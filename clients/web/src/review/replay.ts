@@ -7,7 +7,7 @@ import { call } from "../api/retry";
 import { layoutOf } from "../board/describe";
 import { Stage } from "../board/stage";
 import { coalesced } from "../waiting";
-import { type History, readEvents, readHistory, recordOf } from "./history";
+import { type History, readEvents, readHistory, recordOf } from "./steps";
 import { Variation } from "./variation";
 
 /** How many squares' worth of positions are held: a whole game on a small board, 16 moves on the largest. */

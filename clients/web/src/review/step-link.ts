@@ -1,4 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
+import { replaceLink } from "../history";
 import { links, parseFragment } from "../routes";
 import type { Replay } from "./replay";
 
@@ -21,7 +22,7 @@ export function useStepLink({ game, cursor }: Replay): string {
     const timer = setTimeout(() => {
       // The address is ahead of the page when somebody has just left it.
       if (!location.hash.startsWith(links.review(game.id))) return;
-      history.replaceState(history.state, "", link);
+      replaceLink(link);
       written.current = link;
     }, SETTLE_MS);
     return () => clearTimeout(timer);

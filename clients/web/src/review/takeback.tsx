@@ -5,11 +5,10 @@ import { present } from "../api/present";
 import { call } from "../api/retry";
 import { forgetSeats, type Seats } from "../game/seats";
 import { links } from "../routes";
-import { isSingle } from "../ui/clicks";
 import { Toast } from "../ui/problem";
 import { useAction } from "../ui/tasks";
-import { readHistory, recordOf } from "./history";
 import { importGame } from "./import";
+import { readHistory, recordOf } from "./steps";
 
 /** How long deleting the old game is tried for. After that it stays among "Your games". */
 const DISCARD_MS = 600_000;
@@ -57,7 +56,7 @@ export function Takeback({ game, seats }: { game: Game; seats: Seats }) {
       <button
         type="button"
         aria-disabled={!possible || action.busy}
-        onClick={(event) => possible && isSingle(event) && action.run((signal) => takeBack(seats, signal))}
+        onClick={() => possible && action.run((signal) => takeBack(seats, signal))}
       >
         Take back
       </button>
