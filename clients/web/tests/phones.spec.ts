@@ -1,6 +1,7 @@
 import type { Locator } from "@playwright/test";
 import { expect, test } from "./harness/fixtures";
-import { button, cell, heading, hostGame, openAsHost } from "./harness/games";
+import { button, cell, heading } from "./harness/games";
+import { openAsHost } from "./harness/seated";
 
 const NAMES = ["W".repeat(53), "连锁反应".repeat(13), "عبد الرحمن بن محمد ".repeat(3).trim()];
 
@@ -24,10 +25,12 @@ for (const viewport of [
   { width: 390, height: 660 },
 ]) {
   test(`at ${viewport.width} px, long names give way and the actions are in view`, async ({ page, server }) => {
-    const game = await hostGame(server, { seats: NAMES.map((name) => ({ name })), clock: { initialMs: 3_600_000 } });
     await page.setViewportSize(viewport);
     await page.addInitScript(() => localStorage.setItem("chain-reaction.api-key", '"unused"'));
-    await openAsHost(page, game);
+    const game = await openAsHost(page, server, {
+      seats: NAMES.map((name) => ({ name })),
+      clock: { initialMs: 3_600_000 },
+    });
     const said = (text: string) => heading(page).getByText(text, { exact: true });
     await expectInView(
       said("to move"),

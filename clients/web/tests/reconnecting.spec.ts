@@ -1,18 +1,8 @@
 import type { Page } from "@playwright/test";
 import { SeatKind } from "@proto/game";
 import { expect, test } from "./harness/fixtures";
-import {
-  button,
-  cell,
-  expectCell,
-  heading,
-  hostGame,
-  openAsHost,
-  play,
-  pliesOf,
-  seat,
-  setHidden,
-} from "./harness/games";
+import { button, cell, expectCell, heading, play, pliesOf, seat, setHidden } from "./harness/games";
+import { openAsHost } from "./harness/seated";
 
 const OPEN_SEATS = [{ name: "Ada" }, { kind: SeatKind.OPEN }];
 const HOT_SEATS = [{ name: "Ada" }, { name: "Bo" }, { name: "Cy" }];
@@ -27,9 +17,8 @@ async function freeze(page: Page): Promise<void> {
 }
 
 test("a move made in an outage is resent at once when it ends, and the clocks wait", async ({ page, server }) => {
-  const game = await hostGame(server, { notation: "3x3", seats: OPEN_SEATS, clock: { moveMs: 10_000 } });
   await page.clock.install({ time: 0 });
-  await openAsHost(page, game);
+  const game = await openAsHost(page, server, { notation: "3x3", seats: OPEN_SEATS, clock: { moveMs: 10_000 } });
   await freeze(page);
   await server.games.joinGame({ joinCode: game.joinCodes[1], name: "Bo" });
   await expect(heading(page)).toHaveText("Your turn");
@@ -61,10 +50,9 @@ test("a move made in an outage is resent at once when it ends, and the clocks wa
 });
 
 test("with a silent stream, the page says so and plays on by its calls' answers", async ({ page, server }) => {
-  const game = await hostGame(server, { notation: "3x3", seats: HOT_SEATS });
   await page.clock.install({ time: 0 });
   await page.route("**/StreamEvents", () => {});
-  await openAsHost(page, game);
+  const game = await openAsHost(page, server, { notation: "3x3", seats: HOT_SEATS });
   await freeze(page);
   await expect(status(page)).toHaveText("Reconnecting…");
 
@@ -93,7 +81,6 @@ test("with a silent stream, the page says so and plays on by its calls' answers"
 });
 
 test("neither a call that hangs nor a proxy's answer ends the retries", async ({ page, server }) => {
-  const game = await hostGame(server, { notation: "3x3", seats: HOT_SEATS, clock: { initialMs: 3_600_000 } });
   const proxyAnswers = async (method: string, codes: number[]) =>
     page.route(`**/${method}`, (route) => {
       const code = codes.shift();
@@ -105,7 +92,7 @@ test("neither a call that hangs nor a proxy's answer ends the retries", async ({
   await proxyAnswers("StreamEvents", [404, 403, 200]);
   await proxyAnswers("Move", [401, 404, 200]);
   await page.clock.install({ time: 0 });
-  await openAsHost(page, game);
+  const game = await openAsHost(page, server, { notation: "3x3", seats: HOT_SEATS, clock: { initialMs: 3_600_000 } });
   await play(page, 1, 1);
   await expect(heading(page)).toHaveText("Bo to move");
   await expect(status(page)).toHaveText("Connected");
@@ -126,9 +113,8 @@ test("hidden tabs that wait for a guest keep two streams between them", async ({
   context.on("requestfailed", (request) => streaming.delete(request));
   for (let count = 0; count < 3; count++) {
     const page = await context.newPage();
-    const game = await hostGame(server, { notation: "2x2", seats: OPEN_SEATS });
     const opened = page.waitForResponse("**/StreamEvents");
-    await openAsHost(page, game);
+    const game = await openAsHost(page, server, { notation: "2x2", seats: OPEN_SEATS });
     await opened;
     const kept = page.waitForResponse("**/StreamEvents");
     await setHidden(page, true);
@@ -146,10 +132,9 @@ test("a page that is behind neither calls off a joined game nor hints at another
   page,
   server,
 }) => {
-  const waiting = await hostGame(server, { notation: "2x2", seats: OPEN_SEATS });
   await page.clock.install({ time: 0 });
   await page.route("**/StreamEvents", () => {});
-  await openAsHost(page, waiting);
+  const waiting = await openAsHost(page, server, { notation: "2x2", seats: OPEN_SEATS });
   await freeze(page);
   await server.games.joinGame({ joinCode: waiting.joinCodes[1], name: "Bo" });
   await button(page, "Call off this game").click();

@@ -1,7 +1,8 @@
 import type { Page } from "@playwright/test";
 import { SeatKind } from "@proto/game";
 import { expect, test } from "./harness/fixtures";
-import { acceptInvitation, button, heading, hostGame, openAsHost, play, seat } from "./harness/games";
+import { acceptInvitation, button, heading, hostGame, play, seat } from "./harness/games";
+import { openAsHost } from "./harness/seated";
 
 const OPEN = { kind: SeatKind.OPEN };
 
@@ -9,9 +10,8 @@ const confirm = (page: Page, name: string) => page.getByRole("dialog").getByRole
 
 test("in hot seat, Resign names its player, asks who in a cascade, and lapses", async ({ page, server }) => {
   const seats = ["Ada", "Bo", "Cy", "Di"].map((name) => ({ name }));
-  const game = await hostGame(server, { notation: "3x5 1A2A2A2A./...../1B.1C.1D players=4 turn=A", seats });
   await page.clock.install({ time: 0 });
-  await openAsHost(page, game);
+  const game = await openAsHost(page, server, { notation: "3x5 1A2A2A2A./...../1B.1C.1D players=4 turn=A", seats });
   await page.getByLabel("Slow").check();
   await page.clock.pauseAt(3_600_000);
   const dialog = page.getByRole("dialog");
@@ -39,8 +39,7 @@ test("in hot seat, Resign names its player, asks who in a cascade, and lapses", 
 });
 
 test("a watching tab takes up a seat, and a guest who leaves frees it", async ({ page, guest, server }) => {
-  const game = await hostGame(server, { notation: "3x3", seats: [{ name: "Ada" }, OPEN, OPEN] });
-  await openAsHost(page, game);
+  const game = await openAsHost(page, server, { notation: "3x3", seats: [{ name: "Ada" }, OPEN, OPEN] });
   const invitation = page.getByLabel("Invitation link for Blue");
   const link = await invitation.inputValue();
   const watching = await guest.context().newPage();

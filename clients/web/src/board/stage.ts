@@ -71,12 +71,6 @@ export class Stage {
     this.jumpTo(this.newest);
   }
 
-  /** For a move that is already on the board. */
-  markIfLast({ ply, cell }: Move): void {
-    if (ply !== this.newest.ply || this.newest.lastMove !== undefined) return;
-    this.jumpTo({ ...this.newest, lastMove: this.layout.indexOf(cell) });
-  }
-
   play(move: Move, leadIn = false): void {
     const after = { position: present(move.position), ply: move.ply, lastMove: this.layout.indexOf(move.cell) };
     this.enqueue({ after, move, leadIn });

@@ -1,6 +1,8 @@
 import { type Game, GameStatus, SeatKind } from "@proto/game";
 import { useEffect } from "preact/hooks";
 import { HelpButton } from "../help/button";
+import { Rematch } from "../rematch/rematch";
+import { Takeback } from "../review/takeback";
 import { links } from "../routes";
 import { Problem } from "../ui/problem";
 import { useAction } from "../ui/tasks";
@@ -54,6 +56,8 @@ export function Actions({ live, onHint }: { live: LiveGame; onHint: (() => void)
             Play again
           </button>
         )}
+        {isOver && <Rematch game={game} seats={seats} />}
+        <Takeback game={game} seats={seats} />
         <HelpButton />
       </div>
     </div>

@@ -15,7 +15,12 @@ export function Facts({ game, struckReason }: { game: Game; struckReason: string
       <p class="muted">
         Board: {boardName(game.position?.board)}
         {game.unlisted && " · unlisted"}
-        {game.ladder && " · ladder game"}
+        {game.ladder && (
+          <>
+            {" · "}
+            <a href={links.ladder}>ladder game</a>
+          </>
+        )}
         {game.tournamentId && !game.ladder && (
           <>
             {" · "}

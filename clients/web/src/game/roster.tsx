@@ -1,5 +1,6 @@
 import { type Seat, SeatKind } from "@proto/game";
 import type { Position } from "@proto/position";
+import { links } from "../routes";
 import { Orb } from "../ui/player";
 import { departure, namesOf, ordinal } from "../words";
 import { Clock } from "./clock";
@@ -16,13 +17,13 @@ type Props = {
   isHere?: (player: number) => boolean;
 };
 
-function standingOf(player: number, seat: Seat, position: Position, here: boolean): string {
+function standingOf(player: number, seat: Seat, position: Position, here: boolean) {
   if (position.winner === player) return "Winner";
   if (position.out.includes(player))
     return `${ordinal(position.places[player - 1] ?? 0)} · ${departure(seat.outReason)}`;
   if (seat.vacant) return "Invited";
   if (seat.kind === SeatKind.ENGINE) return `Level ${seat.level}`;
-  if (seat.kind === SeatKind.BOT) return "Bot";
+  if (seat.kind === SeatKind.BOT) return <a href={links.bot(seat.name)}>Bot</a>;
   return here ? "Playing here" : "";
 }
 

@@ -74,18 +74,3 @@ export function setHidden(page: Page, hidden: boolean): Promise<void> {
     document.dispatchEvent(new Event("visibilitychange"));
   }, hidden);
 }
-
-/** Opens a game that the test has made, with the host's seats in this browser. */
-export async function openAsHost(page: Page, game: Awaited<ReturnType<typeof hostGame>>): Promise<void> {
-  const { gameId, hostToken, seatTokens: tokens, joinCodes } = game;
-  await page.addInitScript(
-    (seats) => {
-      const kept: { gameId: string }[] = JSON.parse(localStorage["chain-reaction.games"] ?? "[]");
-      if (kept.some(({ gameId }) => gameId === seats.gameId)) return;
-      localStorage["chain-reaction.games"] = JSON.stringify([seats, ...kept]);
-    },
-    { gameId, hostToken, tokens, joinCodes },
-  );
-  await page.goto(game.link);
-  await cell(page, 0, 0).waitFor();
-}

@@ -8,8 +8,14 @@ import type { Server } from "./server";
 export async function openAsHost(page: Page, server: Server, request: MessageInitShape<typeof NewGameRequestSchema>) {
   const game = await hostGame(server, request);
   const { gameId, hostToken, seatTokens: tokens, joinCodes } = game;
-  const seats = JSON.stringify([{ gameId, hostToken, tokens, joinCodes }]);
-  await page.addInitScript((value) => localStorage.setItem("chain-reaction.games", value), seats);
+  await page.addInitScript(
+    (seats) => {
+      const kept: { gameId: string }[] = JSON.parse(localStorage.getItem("chain-reaction.games") ?? "[]");
+      if (kept.some(({ gameId }) => gameId === seats.gameId)) return;
+      localStorage.setItem("chain-reaction.games", JSON.stringify([seats, ...kept]));
+    },
+    { gameId, hostToken, tokens, joinCodes },
+  );
   await page.goto(game.link);
   await page.locator(".board").waitFor();
   return game;
