@@ -56,7 +56,9 @@ function Masthead() {
         Ladder
       </a>
       <a class="button small" href={links.newGame}>
-        New game
+        <span>
+          New<span class="optional"> game</span>
+        </span>
       </a>
     </header>
   );

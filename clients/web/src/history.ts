@@ -44,7 +44,10 @@ addEventListener("popstate", () => {
 /** Scrolls to `top` as soon as the page has grown that long, unless the person acts first. Returns a way to give up. */
 export function restoreScroll(top: number): () => void {
   const done = new AbortController();
-  const growth = new ResizeObserver(() => scrollTo(0, top));
+  const growth = new ResizeObserver(() => {
+    scrollTo(0, top);
+    if (scrollY >= top - 1 && !document.querySelector("[aria-busy=true]")) done.abort();
+  });
   done.signal.addEventListener("abort", () => growth.disconnect());
   scrollTo(0, top);
   if (top > 0) growth.observe(document.body);

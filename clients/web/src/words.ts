@@ -78,4 +78,5 @@ export function timeControls(clock: Clock, seats: readonly Seat[]): string {
     .join("; ");
 }
 
-export const dateName = (date: Date) => date.toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+export const dateName = (date: Date) =>
+  date.toLocaleString("en", { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });

@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { OutReason } from "@proto/game";
 import { TournamentFormat } from "@proto/tournament";
 import { LONG_NAMES, registerBots, startTournament } from "./harness/bots";
 import { expect, test } from "./harness/fixtures";
@@ -34,7 +35,7 @@ test("with twelve long names, every name, score and result is whole at any width
   const bots = LONG_NAMES.map((name) => ({ name }));
   const swiss = await startTournament(server, { format: TournamentFormat.SWISS, bots, rounds: 2, concurrency: 6 });
   const cup = await startTournament(server, { format: TournamentFormat.KNOCKOUT, bots, concurrency: 6 });
-  await Promise.all([swiss.playOut(tokens), cup.playOut(tokens)]);
+  await Promise.all([swiss.playOut(tokens, OutReason.ILLEGAL_MOVE), cup.playOut(tokens)]);
 
   const games = ".lineup, .named > span, .facts";
   const pages = {
@@ -72,6 +73,8 @@ test("a phone's header is one small line, and an error covers none of its button
     const [key, error] = [await button(page, "API key").boundingBox(), await page.getByRole("alert").boundingBox()];
     const isClear = key && error && (error.y >= key.y + key.height || error.x + error.width <= key.x);
     expect(isClear, `at ${width}`).toBe(true);
+    const brand = await page.getByRole("link", { name: "Chain Reaction" }).boundingBox();
+    expect(brand?.width).toBeGreaterThanOrEqual(26);
     if (width < 820) await expect(page.getByRole("banner")).toHaveCSS("height", "44px");
   }
 });

@@ -74,6 +74,9 @@ function GameRow({ game }: { game: ListedGame }) {
   );
 }
 
+/** A row grows when its game ends, so from then on it counts as another. */
+export const gameKey = (game: ListedGame) => `${game.id} ${game.status} ${game.struckReason}`;
+
 export const gameRows = (listed: readonly ListedGame[]) => (
   <ul class="rows">
     {listed.map((game) => (

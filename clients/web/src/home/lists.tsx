@@ -10,7 +10,7 @@ import { progressName, StatusTag } from "../tournament/progress";
 import { PagedList } from "../ui/paged-list";
 import { matches } from "../ui/search";
 import { ago, namesOf } from "../words";
-import { gameRows, type ListedGame, readGames } from "./game-row";
+import { gameKey, gameRows, type ListedGame, readGames } from "./game-row";
 
 const SHORT_PAGE = 10;
 const LONG_PAGE = 50;
@@ -36,7 +36,7 @@ export function YourGames({ search }: Props) {
       empty={search ? "None of your games matches." : "Games that you start or join in this browser appear here."}
       load={filtered(loadYourGames, hasPlayer(search), SHORT_PAGE)}
       filter={search}
-      keyOf={(game) => game.id}
+      keyOf={gameKey}
     >
       {gameRows}
     </PagedList>
@@ -63,7 +63,7 @@ export function ListedGames({ status, search }: Props & { status: GameStatus }) 
       empty={search ? `No ${isLive ? "live" : "finished"} game matches.` : none}
       load={loadGames(status, search)}
       filter={search}
-      keyOf={(game) => game.id}
+      keyOf={gameKey}
     >
       {gameRows}
     </PagedList>

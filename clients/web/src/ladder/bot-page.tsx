@@ -4,7 +4,7 @@ import type { Bot } from "@proto/tournament";
 import { games, tournaments } from "../api/clients";
 import { filtered, type Loader } from "../api/paging";
 import { call } from "../api/retry";
-import { gameRows, type ListedGame, readGames } from "../home/game-row";
+import { gameKey, gameRows, type ListedGame, readGames } from "../home/game-row";
 import { absolute, links } from "../routes";
 import { CopyField } from "../ui/copy-field";
 import { PagedList } from "../ui/paged-list";
@@ -75,7 +75,7 @@ export function BotPage({ name }: { name: string }) {
         title={isLevel ? "Rated games" : "Games"}
         empty="No games to show."
         load={isLevel ? loadRatedGames(bot.name) : loadGames(bot.name)}
-        keyOf={(game) => game.id}
+        keyOf={gameKey}
       >
         {gameRows}
       </PagedList>

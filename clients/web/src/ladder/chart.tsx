@@ -93,7 +93,7 @@ export function Chart({ changes }: { changes: readonly RatingChange[] }) {
           <>
             <a href={links.review(shown.gameId)}>{numberOf(shown).toLowerCase()}</a>{" "}
             <span class="muted">
-              {shown.place === 1 ? "won" : `came ${ordinal(shown.place)}`} · {timeOf(shown)}
+              {shown.place === 1 ? "Won" : `Came ${ordinal(shown.place)}`} · {timeOf(shown)}
             </span>
           </>
         ) : (

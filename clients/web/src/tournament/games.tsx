@@ -60,7 +60,7 @@ export function TournamentGames({ tournamentId, bot, ended, corrections }: Props
       settled={ended}
       revision={corrections}
       load={(pageToken, signal) => loadGames(tournamentId, bot, pageToken, signal)}
-      keyOf={(game) => game.gameId}
+      keyOf={(game) => `${game.number} ${game.places} ${game.correction}`}
     >
       {(games) => (
         <ul class="rows">

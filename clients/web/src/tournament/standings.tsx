@@ -1,4 +1,4 @@
-import type { TournamentFormat } from "@proto/tournament";
+import { type TournamentFormat, TournamentStatus } from "@proto/tournament";
 import type { ComponentChildren } from "preact";
 import { RankTable } from "../ui/rank-table";
 import { useSteady } from "../ui/steady";
@@ -14,7 +14,9 @@ type Props = {
   children: ComponentChildren;
 };
 
-export function Standings({ format, table: { standings, bracket, running }, chosen, onChoose, children }: Props) {
+export function Standings({ format, table, chosen, onChoose, children }: Props) {
+  const { standings, bracket, running, progress } = table;
+  const isOver = progress?.status === TournamentStatus.FINISHED;
   const { area, items } = useSteady(standings, ({ name }) => name);
   const { columns, explanation } = columnsFor(format, standings, bracket);
   return (
@@ -37,7 +39,7 @@ export function Standings({ format, table: { standings, bracket, running }, chos
             <DepartureTag standing={standing} />
           </>
         )}
-        status={({ name }) => <WatchLink bot={name} running={running} />}
+        status={isOver ? undefined : ({ name }) => <WatchLink bot={name} running={running} />}
       />
       {children}
       <p class="muted">{explanation} Pick a bot to list only its games.</p>

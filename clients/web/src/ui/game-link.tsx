@@ -59,8 +59,8 @@ export function GameLink({ gameId, names, winner, state, isLive, hasReview, outR
         <span class={`tag ${isLive ? "live" : ""}`}>
           {winner ? <Said player={winner} name={names[winner - 1]} words="won" /> : state}
         </span>
+        <small class="facts">{facts.filter(Boolean).join(" · ")}</small>{" "}
         {winner > 0 && <Losses names={names} outReasons={outReasons} />}
-        <small class="facts">{facts.filter(Boolean).join(" · ")}</small>
         {reason && (
           <small>
             <bdi class="reason">{reason}</bdi>

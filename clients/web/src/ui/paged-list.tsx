@@ -23,6 +23,7 @@ type Props<T> = {
   /** What to say if the whole list is empty. */
   empty: string;
   load: Loader<T>;
+  /** Tells items apart, and also the states of one that take different room. */
   keyOf: (item: T) => string;
   /** Whatever `load` chooses its items by. */
   filter?: string;

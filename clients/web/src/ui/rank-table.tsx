@@ -14,7 +14,7 @@ type Props<T> = {
   columns: readonly Column<T>[];
   bot: (row: T) => ComponentChildren;
   /** What comes and goes has a place of its own, so that it moves nothing. */
-  status: (row: T) => ComponentChildren;
+  status: ((row: T) => ComponentChildren) | undefined;
 };
 
 export function RankTable<T extends { rank: number; name: string }>({ label, rows, columns, bot, status }: Props<T>) {
@@ -29,7 +29,7 @@ export function RankTable<T extends { rank: number; name: string }>({ label, row
               {meaning ? <abbr title={meaning}>{title}</abbr> : title}
             </th>
           ))}
-          <th scope="col" aria-label="Status" />
+          {status && <th scope="col" aria-label="Status" />}
         </tr>
       </thead>
       <tbody>
@@ -42,7 +42,7 @@ export function RankTable<T extends { rank: number; name: string }>({ label, row
                 {value(row)}
               </td>
             ))}
-            <td class="status">{status(row)}</td>
+            {status && <td class="status">{status(row)}</td>}
           </tr>
         ))}
       </tbody>

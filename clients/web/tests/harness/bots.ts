@@ -1,4 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { OutReason } from "@proto/game";
 import { type TournamentSettingsSchema, TournamentStatus } from "@proto/tournament";
 import type { StreamTurnsRequestSchema } from "@proto/tournament_service";
 import { expect } from "./fixtures";
@@ -49,11 +50,11 @@ export async function startTournament(server: Server, settings: MessageInitShape
     (await server.tournaments.getTournament({ tournamentId })).tournament?.progress?.status ===
     TournamentStatus.FINISHED;
   /** Plays it to its end. In each game, the bot that comes later in `tokens` resigns. */
-  const playOut = (tokens: Record<string, string> = {}) => {
+  const playOut = (tokens: Record<string, string> = {}, reason?: OutReason) => {
     const step = async () => {
       for (const { gameId, bots } of await running()) {
         const token = Object.entries(tokens).findLast(([name]) => bots.includes(name))?.[1];
-        if (token) await server.games.resign({ gameId, token });
+        if (token) await server.games.resign({ gameId, token, reason });
       }
       return isFinished();
     };
