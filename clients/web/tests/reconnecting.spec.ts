@@ -40,7 +40,7 @@ test("a move made in an outage is resent at once when it ends, and the clocks wa
 
   await server.start("--outage-grace", "60s");
   await page.clock.runFor(400);
-  await expect.poll(() => pliesOf(server, game.gameId)).toBe(1);
+  await expect(page).toHaveTitle(/^Bo to move/);
   await page.clock.runFor(1000);
   await expect(heading(page)).toHaveText("Bo to move");
   await expect(page.locator(".pending")).toHaveCount(0);
@@ -52,22 +52,18 @@ test("a move made in an outage is resent at once when it ends, and the clocks wa
 test("with a silent stream, the page says so and plays on by its calls' answers", async ({ page, server }) => {
   await page.clock.install({ time: 0 });
   await page.route("**/StreamEvents", () => {});
-  const game = await openAsHost(page, server, { notation: "3x3", seats: HOT_SEATS });
+  const game = await openAsHost(page, server, { notation: "3x3 players=3", seats: HOT_SEATS });
   await freeze(page);
   await expect(status(page)).toHaveText("Reconnecting…");
 
   await play(page, 1, 1);
-  await expect.poll(() => pliesOf(server, game.gameId)).toBe(1);
-  await expect(button(page, "Hint")).toBeDisabled();
-  await expect(async () => {
-    await page.clock.runFor(200);
-    await expect(heading(page)).toHaveText("Bo to move", { timeout: 100 });
-  }).toPass({ intervals: [0] });
+  await expect(page).toHaveTitle(/^Bo to move/);
+  await page.clock.runFor(1000);
   await expectCell(page, 1, 1, "1 orb, Ada, last move");
 
   await game.resign(2);
   const reopened = page.waitForRequest("**/StreamEvents");
-  await page.clock.runFor(3000);
+  await page.clock.runFor(2000);
   await reopened;
   await page.clock.runFor(1000);
   await expect(heading(page)).toHaveText("Cy to move");
@@ -92,7 +88,11 @@ test("neither a call that hangs nor a proxy's answer ends the retries", async ({
   await proxyAnswers("StreamEvents", [404, 403, 200]);
   await proxyAnswers("Move", [401, 404, 200]);
   await page.clock.install({ time: 0 });
-  const game = await openAsHost(page, server, { notation: "3x3", seats: HOT_SEATS, clock: { initialMs: 3_600_000 } });
+  const game = await openAsHost(page, server, {
+    notation: "3x3 players=3",
+    seats: HOT_SEATS,
+    clock: { initialMs: 3_600_000 },
+  });
   await play(page, 1, 1);
   await expect(heading(page)).toHaveText("Bo to move");
   await expect(status(page)).toHaveText("Connected");

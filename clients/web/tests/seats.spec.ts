@@ -71,3 +71,16 @@ test("a rematch on offer says who has yet to accept, and that it was declined", 
   await page.getByRole("link", { name: "Back to the last game" }).click();
   await expect(heading(page)).toHaveText("Bo wins");
 });
+
+test("a slow cascade gives way to the clock of whoever is next", async ({ page, server }) => {
+  const notation = `2x16 1A${"2A".repeat(14)}./${".".repeat(15)}1B turn=A`;
+  await page.clock.install({ time: 0 });
+  const game = await openAsHost(page, server, { notation, clock: { moveMs: 60_000 } });
+  await page.getByLabel("Slow").check();
+  await page.clock.pauseAt(3_600_000);
+  await game.move(0, 0);
+  await expect(button(page, "Skip")).toBeEnabled();
+  await page.clock.runFor(3500);
+  await expect(button(page, "Skip")).toBeDisabled();
+  await expect(heading(page)).toHaveText("Blue to move");
+});

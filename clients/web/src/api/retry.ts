@@ -8,6 +8,7 @@ const FIRST_DELAY_MS = 250;
 export const CALL_TIMEOUT_MS = 30_000;
 /** The most time between two attempts, and how long one may go unanswered before another is sent beside it. */
 const USUAL_PACE = { maxDelayMs: 5000, hedgeMs: 5000 };
+const SLOW_PACE = { maxDelayMs: 5000, hedgeMs: 12_000 };
 const URGENT_PACE = { maxDelayMs: 350, hedgeMs: 2000 };
 
 /** How many calls are waiting for the server to come back. */
@@ -24,13 +25,13 @@ export type Patience = {
   quiet?: boolean;
   /** For what a player's clock may be waiting on: never back off. */
   urgent?: boolean;
-  /** For a search, whose silence is no sign of a dead connection. */
+  /** For a search, which may rightly take some seconds. */
   slow?: boolean;
   /** Called after each attempt that is to be repeated. */
   onStall?: (error: unknown) => void;
 };
 
-const paceOf = (patience: Patience) => (patience.urgent ? URGENT_PACE : USUAL_PACE);
+const paceOf = ({ urgent, slow }: Patience) => (urgent ? URGENT_PACE : slow ? SLOW_PACE : USUAL_PACE);
 
 export const silence = () => new ConnectError("the server is silent", Code.Unavailable);
 
@@ -101,7 +102,6 @@ export async function call<Request, Response>(
     oldest.catch(() => {
       oldest = undefined;
     });
-    if (patience.slow) return oldest;
     return Promise.race([oldest, pause(hedgeMs, signal).then(() => Promise.reject(silence()))]);
   };
   try {

@@ -17,7 +17,7 @@ import { onTheClock, type Reading, timeLeft } from "./reading";
 import { forgetSeats, giveUpSeat, seatsIn } from "./seats";
 
 const HEARTBEAT_MS = 1000;
-const MAX_SILENCE_MS = 45 * HEARTBEAT_MS;
+const MAX_SILENCE_MS = 3 * HEARTBEAT_MS;
 /** How long the board waits for the events that an answer has told of. Only they have the waves. */
 const MAX_STREAM_LAG_MS = 600;
 /** After an outage, this many missed events are played out. With more, the board jumps to the present. */

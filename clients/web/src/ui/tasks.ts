@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 /** Aborts when the component goes. */
 export function useLifetime(): AbortSignal {
@@ -48,7 +48,8 @@ export function useAction() {
 }
 
 export function useTitle(title: string): void {
-  useEffect(() => {
+  // A hidden tab puts other effects off.
+  useLayoutEffect(() => {
     document.title = title ? `${title} · Chain Reaction` : "Chain Reaction";
   }, [title]);
 }
