@@ -16,10 +16,17 @@ async function freeze(page: Page): Promise<void> {
   await reopened;
 }
 
-test("a move made in an outage is resent at once when it ends, and the clocks wait", async ({ page, server }) => {
+const openFrozen: typeof openAsHost = async (page, server, request) => {
   await page.clock.install({ time: 0 });
-  const game = await openAsHost(page, server, { notation: "3x3", seats: OPEN_SEATS, clock: { moveMs: 10_000 } });
+  const opened = page.waitForRequest("**/StreamEvents");
+  const game = await openAsHost(page, server, request);
+  await opened;
   await freeze(page);
+  return game;
+};
+
+test("a move made in an outage is resent at once when it ends, and the clocks wait", async ({ page, server }) => {
+  const game = await openFrozen(page, server, { notation: "3x3", seats: OPEN_SEATS, clock: { moveMs: 10_000 } });
   await server.games.joinGame({ joinCode: game.joinCodes[1], name: "Bo" });
   await expect(heading(page)).toHaveText("Your turn");
   await server.kill();
@@ -50,10 +57,8 @@ test("a move made in an outage is resent at once when it ends, and the clocks wa
 });
 
 test("with a silent stream, the page says so and plays on by its calls' answers", async ({ page, server }) => {
-  await page.clock.install({ time: 0 });
   await page.route("**/StreamEvents", () => {});
-  const game = await openAsHost(page, server, { notation: "3x3 players=3", seats: HOT_SEATS });
-  await freeze(page);
+  const game = await openFrozen(page, server, { notation: "3x3 players=3", seats: HOT_SEATS });
   await expect(status(page)).toHaveText("Reconnecting…");
 
   await play(page, 1, 1);
@@ -132,10 +137,8 @@ test("a page that is behind neither calls off a joined game nor hints at another
   page,
   server,
 }) => {
-  await page.clock.install({ time: 0 });
   await page.route("**/StreamEvents", () => {});
-  const waiting = await openAsHost(page, server, { notation: "2x2", seats: OPEN_SEATS });
-  await freeze(page);
+  const waiting = await openFrozen(page, server, { notation: "2x2", seats: OPEN_SEATS });
   await server.games.joinGame({ joinCode: waiting.joinCodes[1], name: "Bo" });
   await button(page, "Call off this game").click();
   await expect(page.getByText("the game was not called off")).toBeVisible();

@@ -39,7 +39,7 @@ test("in hot seat, Resign names its player, asks who in a cascade, and lapses", 
 });
 
 test("a watching tab takes up a seat, and a guest who leaves frees it", async ({ page, guest, server }) => {
-  const game = await openAsHost(page, server, { notation: "3x3", seats: [{ name: "Ada" }, OPEN, OPEN] });
+  const game = await openAsHost(page, server, { notation: "3x3 players=3", seats: [{ name: "Ada" }, OPEN, OPEN] });
   const invitation = page.getByLabel("Invitation link for Blue");
   const link = await invitation.inputValue();
   const watching = await guest.context().newPage();
