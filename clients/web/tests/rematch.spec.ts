@@ -39,22 +39,24 @@ async function expectNews(page: Page, text: string): Promise<void> {
 }
 
 test("a rematch is offered, withdrawn, declined and accepted, from the review too", async ({ page, guest }) => {
+  for (const each of [page, guest]) await each.clock.install();
   await finishGame(page, guest);
   const first = gameIdOf(page);
   await guest.getByRole("link", { name: "Review the game" }).click();
   await guest.getByRole("region", { name: "Steps" }).waitFor();
-  for (const each of [page, guest]) await each.clock.install();
+  await guest.setViewportSize({ width: 320, height: 640 });
 
   await button(page, "Rematch").dblclick({ delay: 100 });
   await expect(news(page)).toHaveText("Rematch offered. Waiting for Bo.");
   await expectNews(guest, "A rematch is offered by Ada.");
+  await expect(button(guest, "Accept")).toBeInViewport();
   await button(page, "Withdraw").click();
   await expectNews(guest, "no longer on offer");
 
   await button(guest, "Rematch").click();
   await expectNews(page, "A rematch is offered by Bo.");
   await button(page, "Decline").click();
-  await expectNews(guest, "The rematch was declined.");
+  await expect(news(guest)).toHaveText("The rematch was declined.");
 
   await button(guest, "Rematch").click();
   await expect(button(guest, "Withdraw")).toBeVisible();
@@ -77,7 +79,7 @@ test("a rematch is offered, withdrawn, declined and accepted, from the review to
 
 test("offers that cross start the game, and one withdrawn too late leads into it", async ({ page, guest }) => {
   await finishGame(page, guest);
-  await Promise.all([page, guest].map((each) => each.route("**/GetRematch", () => {})));
+  for (const each of [page, guest]) await each.route("**/GetRematch", () => {});
   await button(page, "Rematch").click();
   await expect(button(page, "Withdraw")).toBeVisible();
   await button(guest, "Rematch").click();

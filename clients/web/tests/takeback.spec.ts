@@ -1,6 +1,7 @@
 import { GameStatus } from "@proto/game";
 import { expect, test } from "./harness/fixtures";
 import { button, expectCell, gameIdOf, heading, play, pliesOf, seat, setUpGame, startHotSeat } from "./harness/games";
+import { openAsHost } from "./harness/seated";
 
 test("a takeback undoes the engine's reply too, and leaves one live game", async ({ page, server }) => {
   await setUpGame(page, [5, 5], "Engine");
@@ -47,4 +48,19 @@ test("a timed game, or one with somebody elsewhere, has no takeback", async ({ p
     await expect(seat(page, "Ada")).toBeVisible();
     await expect(button(page, "Take back")).toHaveCount(0);
   }
+});
+
+test("a move that is made elsewhere during a takeback is not deleted", async ({ page, server }) => {
+  const game = await openAsHost(page, server, { notation: "3x3" });
+  await play(page, 0, 0);
+  await expect(heading(page)).toHaveText("Blue to move");
+  await page.route("**/DeleteGame", async (route) => {
+    await game.move(2, 2);
+    await route.continue();
+  });
+  const answered = page.waitForResponse("**/DeleteGame");
+  await button(page, "Take back").click();
+  await expect(heading(page)).toHaveText("Red to move");
+  await answered;
+  expect(await pliesOf(server, game.gameId)).toBe(2);
 });

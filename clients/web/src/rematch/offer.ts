@@ -2,16 +2,19 @@ import { signal } from "@preact/signals";
 import { type Game, GameStatus, SeatKind } from "@proto/game";
 import { games } from "../api/clients";
 import { reasonOf } from "../api/errors";
+import { follow } from "../api/follow";
 import { call } from "../api/retry";
 import { forgetSeats, keepSeats, type Seats, seatsIn } from "../game/seats";
 import { pause } from "../waiting";
 
-/** For whoever has offered a timed game, whose clock may start at any moment. */
-const URGENT_POLL_MS = 1000;
 const POLL_MS = 2000;
 /** An offer usually comes soon after the game, so the polls slow down after this many. */
 const EAGER_POLLS = 60;
 const IDLE_POLL_MS = 10_000;
+/** The least time between two polls that a stream sets off. */
+const MIN_POLL_MS = 250;
+const HEARTBEAT_MS = 1000;
+const MAX_SILENCE_MS = 4000;
 
 export const canRematch = (game: Game) =>
   game.status === GameStatus.FINISHED && !game.tournamentId && !game.seats.some((seat) => seat.vacant);
@@ -21,6 +24,23 @@ function tokensOf(game: Game, { hostToken, tokens }: Seats): string[] {
   const has = (kind: SeatKind) => game.seats.some((seat) => seat.kind === kind);
   const joined = tokens.filter((_, index) => game.seats[index]?.kind === SeatKind.OPEN);
   return [has(SeatKind.HOST) || !has(SeatKind.OPEN) ? hostToken : "", ...joined].filter(Boolean);
+}
+
+/** Waits until a game has a new event or is gone. Whoever has offered cannot wait for a poll: their clock may start. */
+async function nextChange({ id: gameId, lastSequence }: Game, stop: AbortSignal): Promise<void> {
+  const changed = new AbortController();
+  const request = { gameId, afterSequence: lastSequence, heartbeatMs: HEARTBEAT_MS };
+  await follow(
+    {
+      catchUp: async (options) => {
+        if ((await games.getGame({ gameId }, options)).game?.lastSequence !== lastSequence) changed.abort();
+      },
+      open: (options) => games.streamEvents(request, options),
+      receive: ({ item }) => item.case === "event" && changed.abort(),
+      maxSilenceMs: MAX_SILENCE_MS,
+    },
+    { signal: AbortSignal.any([stop, changed.signal]), quiet: true, urgent: true },
+  ).catch(() => {});
 }
 
 type Answer = { game?: Game | undefined; players: number[] };
@@ -86,8 +106,8 @@ export class Offer {
         }
         const { rematch, agreed } = this.standing.value;
         if (rematch && rematch.status !== GameStatus.WAITING) return;
-        const usual = polls < EAGER_POLLS ? POLL_MS : IDLE_POLL_MS;
-        await pause(agreed && this.game.clock ? URGENT_POLL_MS : usual, signal);
+        if (rematch && agreed) await Promise.all([nextChange(rematch, signal), pause(MIN_POLL_MS, signal)]);
+        else await pause(polls < EAGER_POLLS ? POLL_MS : IDLE_POLL_MS, signal);
       }
     };
     // Nobody asked for a poll, so a refusal is shown only when a button meets it too.

@@ -4,6 +4,7 @@ import { useEffect, useMemo } from "preact/hooks";
 import type { Seats } from "../game/seats";
 import { links } from "../routes";
 import { useFallbackFocus } from "../ui/focus";
+import { Name } from "../ui/player";
 import { Toast } from "../ui/problem";
 import { useAction, useLifetime } from "../ui/tasks";
 import { namesOf } from "../words";
@@ -25,7 +26,7 @@ function People({ rematch, vacant }: { rematch: Game; vacant: boolean }) {
   return names.map((name, index) => (
     <Fragment key={name}>
       {index > 0 && ", "}
-      <bdi>{name}</bdi>
+      <Name name={name} />
     </Fragment>
   ));
 }

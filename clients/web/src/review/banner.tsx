@@ -2,7 +2,7 @@ import type { Game } from "@proto/game";
 import type { Line } from "@proto/game_service";
 import type { Position } from "@proto/position";
 import type { ComponentChildren } from "preact";
-import { Named, Orb } from "../ui/player";
+import { Name, Named, Orb } from "../ui/player";
 import { cellName, counted, departure, namesOf, percent } from "../words";
 import { faultOf, gradeOf } from "./grades";
 import type { Opinion } from "./opinion";
@@ -35,7 +35,7 @@ type StepProps = { game: Game; step: PlayedStep; verdict: Verdict | undefined; t
 /** What was done on the board on show. */
 export function StepBanner({ game, step, verdict, turning }: StepProps) {
   const { player, cell, ply } = step;
-  const name = <bdi>{namesOf(game.seats)[player - 1]}</bdi>;
+  const name = <Name name={namesOf(game.seats)[player - 1]} />;
   if (!cell) {
     return (
       <Banner player={player} title={`After ${counted(ply, "move")}`}>
@@ -72,13 +72,13 @@ export function EndBanner({ game, position }: { game: Game; position: Position }
   }
   return (
     <Banner player={winner} title={<Named name={names[winner - 1]}>wins</Named>}>
-      <bdi>{names[lastOut - 1]}</bdi> {departure(game.seats[lastOut - 1]?.outReason)}
+      <Name name={names[lastOut - 1]} /> {departure(game.seats[lastOut - 1]?.outReason)}
     </Banner>
   );
 }
 
 export function TrialBanner({ game, move, opinion }: { game: Game; move: TriedMove; opinion: Opinion | undefined }) {
-  const name = (player: number) => <bdi>{namesOf(game.seats)[player - 1]}</bdi>;
+  const name = (player: number) => <Name name={namesOf(game.seats)[player - 1]} />;
   const { winner, toMove } = move.position;
   const grade = gradeOf(opinion?.verdict);
   return (

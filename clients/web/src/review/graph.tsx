@@ -1,3 +1,4 @@
+import { Grade } from "@proto/analysis_service";
 import { faultOf, gradeOf } from "./grades";
 import type { Verdict } from "./verdicts";
 
@@ -68,9 +69,11 @@ export function Graph({ verdicts, turningPoints = [], names, plies, dealt, ply, 
           </rect>
         )}
         <line class="cursor" x1={x(ply)} x2={x(ply)} y2={HEIGHT} />
-        {verdicts.filter(gradeOf).map((verdict) => (
-          <circle key={verdict.ply} class={`fault p${verdict.player}`} cx={x(verdict.ply)} cy={y(verdict)} r="3" />
-        ))}
+        {verdicts
+          .filter(({ grade }) => grade >= Grade.MISTAKE)
+          .map((verdict) => (
+            <circle key={verdict.ply} class={`p${verdict.player}`} cx={x(verdict.ply)} cy={y(verdict)} r="3" />
+          ))}
         {turningPoints.map((verdict) => (
           <g
             key={verdict.ply}

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Board } from "../board/board";
 import { SpeedControl } from "../board/speed-control";
 import { Facts } from "../game/facts";
@@ -67,11 +67,17 @@ function Review({ replay }: { replay: Replay }) {
     return <StepBanner game={game} step={step} verdict={verdict} turning={turning} />;
   };
   const featured = tried?.player ?? step?.player ?? (position.winner || position.toMove);
-  const moves = { verdicts, turningPoints, names, plies, onPick: (ply: number) => replay.goToMove(ply) };
+  const moves = { verdicts, turningPoints, names, plies };
+  const header = useRef<HTMLElement>(null);
+  // On a phone the findings are a screen below the board.
+  const showFinding = (ply: number) => {
+    replay.goToMove(ply);
+    header.current?.scrollIntoView({ block: "nearest" });
+  };
 
   return (
     <div class={`table review p${featured} ${tried ? "trying" : ""}`} style={layout.proportions}>
-      <header class="banner" aria-live="polite">
+      <header ref={header} class="banner" aria-live="polite">
         {banner()}
       </header>
       <Board
@@ -113,9 +119,9 @@ function Review({ replay }: { replay: Replay }) {
           </div>
           {!tried && <p class="muted">Each step shows the board before its move. Pick a cell to try another.</p>}
           <Problem error={!error && trial.error} retry={trial.retry} />
-          <Graph {...moves} dealt={game.openingMoves} ply={step?.ply ?? plies} />
+          <Graph {...moves} dealt={game.openingMoves} ply={step?.ply ?? plies} onPick={(ply) => replay.goToMove(ply)} />
           <Problem error={error} retry={retry} />
-          {!error && <Findings {...moves} ply={verdict?.ply} />}
+          {!error && <Findings {...moves} ply={verdict?.ply} onPick={showFinding} />}
         </section>
         <div class="actions">
           <Rematch game={game} seats={seats} />

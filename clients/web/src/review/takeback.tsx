@@ -15,33 +15,37 @@ const DISCARD_MS = 600_000;
 
 const isPerson = (seat: Seat | undefined) => seat?.kind === SeatKind.HOST;
 
-/** It outlives the game's page, which would report the deletion as a failure. */
-async function discard({ gameId, hostToken }: Seats): Promise<void> {
-  try {
-    await call(
-      games.deleteGame,
-      { gameId, token: hostToken },
-      { signal: AbortSignal.timeout(DISCARD_MS), quiet: true },
-    );
-  } catch (error) {
-    if (reasonOf(error) !== "GAME_NOT_FOUND") return;
-  }
-  forgetSeats(gameId);
+/** The game as it stands, unless a person has done something in it since it was `seen`, as in another tab. */
+async function readUntouched(seen: Game, signal: AbortSignal) {
+  const game = present((await call(games.getGame, { gameId: seen.id }, { signal })).game);
+  const { start, steps } = await readHistory(game, signal);
+  const latest = steps.findLastIndex(({ player, dealt }) => !dealt && isPerson(game.seats[player - 1]));
+  if (latest < 0) throw new Error("there is no move of yours to take back");
+  if (present(steps[latest]).sequence > seen.lastSequence)
+    throw new Error("the game has moved on, so nothing was taken back");
+  return { game, record: recordOf(start, steps.slice(0, latest)) };
 }
 
-/** A game's log only grows, so a shorter copy takes its place. A finished game is kept, for its result. */
-async function takeBack(seats: Seats, signal: AbortSignal): Promise<void> {
-  const game = present((await call(games.getGame, { gameId: seats.gameId }, { signal })).game);
-  const { start, steps } = await readHistory(game, signal);
-  const kept = steps.findLastIndex(({ player, dealt }) => !dealt && isPerson(game.seats[player - 1]));
-  if (kept < 0) throw new Error("there is no move of yours to take back");
-  const request = {
-    record: recordOf(start, steps.slice(0, kept)),
-    seats: game.seats.map(({ name, kind, level }) => ({ name, kind, level })),
-    unlisted: game.unlisted,
-  };
-  location.replace(links.game(await importGame(request, signal)));
-  if (game.status !== GameStatus.FINISHED) void discard(seats);
+/** Deletes a game, unless it has a result. The engine may still be replying in it. */
+async function discard(game: Game, token: string, signal: AbortSignal): Promise<void> {
+  if (game.status === GameStatus.FINISHED) return;
+  try {
+    await call(games.deleteGame, { gameId: game.id, token, lastSequence: game.lastSequence }, { signal, quiet: true });
+  } catch (error) {
+    if (reasonOf(error) === "GAME_CHANGED") return discard((await readUntouched(game, signal)).game, token, signal);
+    // This is how a retry is answered.
+    if (reasonOf(error) !== "GAME_NOT_FOUND") throw error;
+  }
+  forgetSeats(game.id);
+}
+
+/** A game's log only grows, so a shorter copy takes its place. */
+async function takeBack(seen: Game, hostToken: string, signal: AbortSignal): Promise<void> {
+  const { game, record } = await readUntouched(seen, signal);
+  const seats = game.seats.map(({ name, kind, level }) => ({ name, kind, level }));
+  location.replace(links.game(await importGame({ record, seats, unlisted: game.unlisted }, signal)));
+  // This outlives the old game's page, which would report the deletion as a failure.
+  discard(game, hostToken, AbortSignal.timeout(DISCARD_MS)).catch(() => {});
 }
 
 /** Goes back to the last turn of a person, in an untimed game that nobody elsewhere plays in. */
@@ -56,7 +60,7 @@ export function Takeback({ game, seats }: { game: Game; seats: Seats }) {
       <button
         type="button"
         aria-disabled={!possible || action.busy}
-        onClick={() => possible && action.run((signal) => takeBack(seats, signal))}
+        onClick={() => possible && action.run((signal) => takeBack(game, seats.hostToken, signal))}
       >
         Take back
       </button>
