@@ -43,6 +43,14 @@ async function nextChange({ id: gameId, lastSequence }: Game, stop: AbortSignal)
   ).catch(() => {});
 }
 
+/** A hidden tab skips its polls, so it makes one as soon as it is shown. */
+async function pauseUntilShown(ms: number, stop: AbortSignal): Promise<void> {
+  const over = new AbortController();
+  document.addEventListener("visibilitychange", () => over.abort(), { signal: over.signal });
+  await pause(ms, AbortSignal.any([stop, over.signal]));
+  over.abort();
+}
+
 type Answer = { game?: Game | undefined; players: number[] };
 
 /** `agreed` says whether this browser has offered or accepted it. */
@@ -107,7 +115,7 @@ export class Offer {
         const { rematch, agreed } = this.standing.value;
         if (rematch && rematch.status !== GameStatus.WAITING) return;
         if (rematch && agreed) await Promise.all([nextChange(rematch, signal), pause(MIN_POLL_MS, signal)]);
-        else await pause(polls < EAGER_POLLS ? POLL_MS : IDLE_POLL_MS, signal);
+        else await pauseUntilShown(polls < EAGER_POLLS ? POLL_MS : IDLE_POLL_MS, signal);
       }
     };
     // Nobody asked for a poll, so a refusal is shown only when a button meets it too.

@@ -1,5 +1,5 @@
 import { type Game, GameStatus, SeatKind } from "@proto/game";
-import { type ComponentProps, Fragment } from "preact";
+import type { ComponentProps } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import type { Seats } from "../game/seats";
 import { links } from "../routes";
@@ -7,7 +7,7 @@ import { useFallbackFocus } from "../ui/focus";
 import { Name } from "../ui/player";
 import { Toast } from "../ui/problem";
 import { useAction, useLifetime } from "../ui/tasks";
-import { namesOf } from "../words";
+import { counted, namesOf } from "../words";
 import { canRematch, Offer } from "./offer";
 
 type Props = { game: Game; seats: Seats };
@@ -23,12 +23,12 @@ function People({ rematch, vacant }: { rematch: Game; vacant: boolean }) {
     const seat = rematch.seats[index];
     return seat?.vacant === vacant && seat.kind !== SeatKind.ENGINE && seat.kind !== SeatKind.BOT;
   });
-  return names.map((name, index) => (
-    <Fragment key={name}>
-      {index > 0 && ", "}
-      <Name name={name} />
-    </Fragment>
-  ));
+  return (
+    <>
+      <Name name={names[0]} />
+      {names.length > 1 && ` and ${counted(names.length - 1, "other")}`}
+    </>
+  );
 }
 
 function Controls({ game, seats }: Props) {
@@ -77,7 +77,6 @@ function Controls({ game, seats }: Props) {
         {waiting && agreed && (
           <>
             Rematch offered. Waiting for <People rematch={rematch} vacant />.
-            {game.clock && " The clocks start once it is accepted."}
           </>
         )}
         {waiting && !agreed && (
@@ -85,6 +84,7 @@ function Controls({ game, seats }: Props) {
             A rematch is offered by <People rematch={rematch} vacant={false} />.
           </>
         )}
+        {waiting && game.clock && " The clocks start once it is accepted."}
         {news}
       </p>
       <Toast error={action.error} />

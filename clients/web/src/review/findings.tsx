@@ -22,6 +22,11 @@ function tally(verdicts: readonly Verdict[]): string {
   return new Intl.ListFormat("en-GB").format(counts) || "no clear mistake";
 }
 
+function fall({ played, better = played }: Verdict): string {
+  const [from, to] = [percent(better?.winProbability), percent(played?.winProbability)];
+  return from === to ? "under 1% lost" : `${from} to ${to}`;
+}
+
 /** The turning points and the graded moves, each of which leads to its board. */
 export function Findings({ verdicts, turningPoints, names, plies, ply, onPick }: Props) {
   const graded = verdicts.filter(gradeOf);
@@ -34,11 +39,7 @@ export function Findings({ verdicts, turningPoints, names, plies, ply, onPick }:
           {turningPoints.map((verdict) => (
             <button key={verdict.ply} type="button" {...leadTo(verdict)}>
               <Orb player={verdict.player} />
-              <span>Move {verdict.ply}</span> <bdi>{names[verdict.player - 1]}</bdi>{" "}
-              <span>
-                {percent(verdict.better?.winProbability ?? verdict.played?.winProbability)} to{" "}
-                {percent(verdict.played?.winProbability)}
-              </span>
+              <span>Move {verdict.ply}</span> <bdi>{names[verdict.player - 1]}</bdi> <span>{fall(verdict)}</span>
             </button>
           ))}
         </section>
