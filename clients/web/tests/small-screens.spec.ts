@@ -69,7 +69,9 @@ test("a phone's header is one small line, and an error covers none of its button
   await expect(page.getByRole("status")).toHaveText("Reconnecting…");
   for (const width of [320, 390, 640, 820]) {
     await page.setViewportSize({ width, height: 640 });
-    expect(await illegible(page, ".masthead .small:not(.theme)"), `at ${width}`).toEqual([]);
+    for (const control of await page.locator(".masthead .small").all()) {
+      await expect(control).toBeInViewport({ ratio: 1 });
+    }
     const [key, error] = [await button(page, "API key").boundingBox(), await page.getByRole("alert").boundingBox()];
     const isClear = key && error && (error.y >= key.y + key.height || error.x + error.width <= key.x);
     expect(isClear, `at ${width}`).toBe(true);

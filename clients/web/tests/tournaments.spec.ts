@@ -23,6 +23,7 @@ test("a knockout's bracket shows byes, running matches and corrections", async (
   const round = (name: string) => page.getByRole("list", { name, exact: true }).getByRole("listitem");
   await expect(round("Round 1")).toHaveText([/ada.*Bye/, /di.*0.*ed.*0.*Watch/, /bo.*Bye/, /cy.*Bye/]);
   await expect(round("Semi-final")).toHaveText([/ada.*To be decided/, /bo.*cy/]);
+  expect(await column(page, "Reached")).toEqual(Array(5).fill("Round 1"));
 
   await server.games.resign({ gameId: await cup.gameOf("di"), token: tokens.di, reason: OutReason.CRASHED });
   await cup.gameOf("bo");

@@ -44,8 +44,10 @@ const RECORD: Column<Standing>[] = [
 
 function roundReached(bracket: readonly KnockoutMatch[]): Column<Standing> {
   const final = bracket.at(-1);
+  // The bracket shows who goes on at once, but the ranks count a round only when it has begun.
+  const latest = bracket.findLast((match) => match.points.length > 0)?.round ?? 1;
   const value = ({ name }: Standing) => {
-    const round = bracket.findLast((match) => match.bots.includes(name))?.round ?? 1;
+    const round = bracket.findLast((match) => match.round <= latest && match.bots.includes(name))?.round ?? 1;
     return name === final?.winner ? "Winner" : roundName(round, final?.round ?? 0);
   };
   return { title: "Reached", value };
