@@ -1,10 +1,12 @@
-import { useState } from "preact/hooks";
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Axes } from "./axes";
+import { EmblemPatterns } from "./emblems";
 import { Flights } from "./flights";
 import type { Layout } from "./layout";
 import { Row } from "./row";
 import type { Frame } from "./stage";
-import { useZoom } from "./zoom";
+import { isIn, type Span, useZoom } from "./zoom";
 
 /** Above this many squares, the board drops its costlier effects. */
 const MAX_ORNATE_SQUARES = 400;
@@ -57,12 +59,29 @@ function indexUnder(event: Event): number | undefined {
   return square ? Number(square.dataset.index) : undefined;
 }
 
+/**
+ * This class changes on most of the board at every move. So it is set without rendering the squares again, and no style
+ * may depend on it.
+ */
+function useLegalClass(board: RefObject<Element | null>, legal: readonly number[] | undefined): void {
+  const wasSet = useRef(false);
+  useLayoutEffect(() => {
+    if (!legal && !wasSet.current) return;
+    wasSet.current = Boolean(legal);
+    const playable = new Set(legal);
+    board.current?.querySelectorAll(".square").forEach((square, index) => {
+      square.classList.toggle("legal", playable.has(index));
+    });
+  });
+}
+
 export function Board(props: Props) {
   const { layout, label, frame, names = [], legal, hint, pending, played, faults, onPick } = props;
   const lastMove = frame?.lastMove;
   const [focused, setFocused] = useState(0);
   const [hovered, setHovered] = useState<number>();
   const zoom = useZoom(layout, [lastMove, played, hint]);
+  useLegalClass(zoom.pane, legal);
   const tabStop = layout.cellAt(Math.min(focused, layout.masses.length - 1));
   const side = Math.max(layout.rows, layout.cols);
   const zoomable = side > MAX_COMFORTABLE_SIDE;
@@ -93,14 +112,16 @@ export function Board(props: Props) {
   const mark = (name: string, indices: readonly (number | undefined)[] = []) => {
     for (const index of indices) if (index !== undefined) marks[index] += marks[index] ? ` ${name}` : name;
   };
-  mark("legal", legal);
-  // No style may depend on "legal": it changes on most of the board at every move.
-  if (hovered !== undefined && marks[hovered]) mark("hovered", [hovered]);
+  if (hovered !== undefined && legal?.includes(hovered)) mark("hovered", [hovered]);
   mark("bursting", frame?.burst?.wave.bursts);
   mark("fault", faults);
   const singled = Object.entries({ last: lastMove, played, hint, pending });
   for (const [name, index] of singled) mark(name, [index]);
 
+  const detailedIn = (row: number): Span | undefined => {
+    if (!zoomed) return tiny ? undefined : [0, layout.cols - 1];
+    return zoom.inView && isIn(zoom.inView.rows, row) ? zoom.inView.cols : undefined;
+  };
   const rowOf = <T,>(all: readonly T[] = [], row: number) => all.slice(row * layout.cols, (row + 1) * layout.cols);
   const classes = [
     "board",
@@ -111,7 +132,12 @@ export function Board(props: Props) {
   ];
   return (
     <div class={`board-frame ${zoomable ? "zoomable" : ""}`}>
-      <div ref={zoom.pane} class={`board-window ${zoomed ? "scrolling" : ""}`} tabIndex={zoomed ? -1 : undefined}>
+      <div
+        ref={zoom.pane}
+        class={`board-window ${zoomed ? "scrolling" : ""}`}
+        tabIndex={zoomed ? -1 : undefined}
+        onScroll={zoom.measure}
+      >
         <div class={classes.filter(Boolean).join(" ")} style={layout.proportions}>
           <Axes
             layout={layout}
@@ -139,10 +165,12 @@ export function Board(props: Props) {
                   marks={rowOf(marks, row)}
                   names={names}
                   tabStop={row === tabStop.row ? tabStop.col : undefined}
+                  detailed={detailedIn(row)}
                   tiny={tiny}
                 />
               ))}
             </div>
+            {tiny && <EmblemPatterns />}
             {singled.map(([name, index]) => {
               if (index === undefined) return null;
               const { x, y } = layout.centre(index);

@@ -10,6 +10,8 @@ export class Layout {
   readonly rows: number;
   readonly cols: number;
   readonly hex: boolean;
+  /** From one row to the next. */
+  readonly rowPitch: number;
   /** The size of the whole board, for the style sheet. */
   readonly proportions: { "--width": number; "--height": number };
 
@@ -21,6 +23,7 @@ export class Layout {
     this.rows = board.rows;
     this.cols = board.cols;
     this.hex = board.topology === Topology.HEX;
+    this.rowPitch = this.hex ? HEX_ROW_PITCH : 1;
     this.proportions = {
       "--width": this.cols + (this.hex ? 0.5 : 0),
       "--height": this.hex ? (this.rows - 1) * HEX_ROW_PITCH + HEX_HEIGHT : this.rows,

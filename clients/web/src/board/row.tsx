@@ -1,6 +1,8 @@
 import { Component } from "preact";
+import { Emblems } from "./emblems";
 import type { Layout } from "./layout";
 import { Square } from "./square";
+import { isIn, type Span } from "./zoom";
 
 type Props = {
   layout: Layout;
@@ -12,8 +14,12 @@ type Props = {
   names: readonly string[];
   /** The column that Tab leads to, if it is in this row. */
   tabStop: number | undefined;
+  /** The columns whose orbs are drawn, if any are. */
+  detailed: Span | undefined;
   tiny: boolean;
 };
+
+const cells = (count: number) => `calc(var(--cell) * ${count})`;
 
 const isSame = (one: unknown, other: unknown) =>
   one === other ||
@@ -28,12 +34,12 @@ export class Row extends Component<Props> {
     return (Object.keys(next) as (keyof Props)[]).some((key) => !isSame(next[key], this.props[key]));
   }
 
-  override render({ layout, row, orbs, owners, marks, names, tabStop, tiny }: Props) {
+  override render({ layout, row, orbs, owners, marks, names, tabStop, detailed, tiny }: Props) {
     const first = row * layout.cols;
     const { x, y } = layout.centre(first);
     return (
       // biome-ignore lint/a11y/useSemanticElements lint/a11y/useFocusableInteractive: its cells take the focus
-      <div role="row" style={{ "--x": x, "--y": y, "--cols": layout.cols }}>
+      <div role="row" style={{ left: cells(x - 0.5), top: cells(y - 0.5), width: cells(layout.cols) }}>
         {marks.map((mark, col) => (
           <Square
             key={col}
@@ -44,9 +50,10 @@ export class Row extends Component<Props> {
             ownerName={names[(owners[col] ?? 0) - 1] ?? ""}
             marks={mark}
             tabStop={col === tabStop}
-            tiny={tiny}
+            flat={!detailed || !isIn(detailed, col)}
           />
         ))}
+        {tiny && <Emblems owners={owners} />}
       </div>
     );
   }

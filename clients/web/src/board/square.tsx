@@ -3,8 +3,6 @@ import type { Layout } from "./layout";
 
 /** A finished game can leave more in a cell. Its label has the true count. */
 const MAX_DRAWN_ORBS = 6;
-/** Neighbours tremble out of step. */
-const TREMBLE_PHASES = 7;
 
 export type SquareProps = {
   layout: Layout;
@@ -12,11 +10,11 @@ export type SquareProps = {
   orbs: number;
   owner: number;
   ownerName: string;
-  /** Further classes, such as "legal last". */
+  /** Further classes, such as "last hint". */
   marks: string;
   tabStop: boolean;
-  /** Too small for a cluster: the tile's depth of colour says how full it is. */
-  tiny: boolean;
+  /** Too small for a cluster, or out of view: the tile's depth of colour says how full it is. */
+  flat: boolean;
 };
 
 function labelOf({ layout, index, orbs, ownerName, marks }: SquareProps, primed: boolean): string {
@@ -42,23 +40,30 @@ export class Square extends Component<SquareProps> {
   }
 
   override render(props: SquareProps) {
-    const { layout, index, orbs, owner, marks, tabStop, tiny } = props;
+    const { layout, index, orbs, owner, marks, tabStop, flat } = props;
     const mass = layout.masses[index] ?? 0;
     const primed = orbs > 0 && orbs >= mass - 1;
-    const drawn = tiny ? 0 : Math.min(orbs, MAX_DRAWN_ORBS);
-    const classes = ["square", mass === 0 && "hole", owner > 0 && `owned p${owner}`, primed && "primed", marks];
+    const drawn = flat ? 0 : Math.min(orbs, MAX_DRAWN_ORBS);
+    const classes = [
+      "square",
+      mass === 0 && "hole",
+      owner > 0 && `owned p${owner}`,
+      primed && "primed",
+      flat && "flat",
+      marks,
+    ];
     return (
       // biome-ignore lint/a11y/useSemanticElements: a table cannot lay out hexagons
       <div
         role="gridcell"
         class={classes.filter(Boolean).join(" ")}
-        style={tiny && orbs > 0 ? { "--fullness": Math.min(orbs / (mass - 1), 1) } : undefined}
+        style={flat && orbs > 0 ? { "--fullness": Math.min(orbs / (mass - 1), 1) } : undefined}
         data-index={index}
         tabIndex={tabStop ? 0 : -1}
         aria-label={labelOf(props, primed)}
       >
         {drawn > 0 && (
-          <span key={drawn} class={`cluster of${drawn}`} style={{ "--phase": index % TREMBLE_PHASES }}>
+          <span key={drawn} class={`cluster of${drawn}`}>
             {Array.from({ length: drawn }, (_, place) => (
               <i key={place} class="orb" />
             ))}

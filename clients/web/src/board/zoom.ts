@@ -4,6 +4,17 @@ import type { Layout, Point } from "./layout";
 /** In pixels, as in styles/board.css. */
 const ZOOMED_CELL = 40;
 const AXIS = 20;
+/** The part that is drawn in full moves by this many cells at a time, and not with each pixel of scrolling. */
+const STRIDE = 2;
+
+/** The first and the last of a run of rows or columns. */
+export type Span = readonly [first: number, last: number];
+
+export const isIn = ([first, last]: Span, number: number) => number >= first && number <= last;
+
+function spanAround(middle: number, length: number): Span {
+  return [Math.floor((middle - length / 2 - 1) / STRIDE) * STRIDE, Math.ceil((middle + length / 2) / STRIDE) * STRIDE];
+}
 
 /** What a scrolled window shows of a zoomed board, in cell widths. */
 function viewOf(pane: Element) {
@@ -32,6 +43,14 @@ export function useZoom(layout: Layout, followed: readonly (number | undefined)[
   const place = useRef<Point | undefined>(undefined);
   const seen = useRef<typeof followed>([]);
 
+  const [inView, setInView] = useState<{ rows: Span; cols: Span }>();
+
+  const measure = () => {
+    if (!zoomed || !pane.current) return;
+    const { x, y, width, height } = viewOf(pane.current);
+    const [rows, cols] = [spanAround(y / layout.rowPitch, height / layout.rowPitch), spanAround(x, width)];
+    setInView((old) => (`${old?.rows},${old?.cols}` === `${rows},${cols}` ? old : { rows, cols }));
+  };
   const remember = (index: number) => {
     place.current = layout.centre(index);
   };
@@ -41,14 +60,20 @@ export function useZoom(layout: Layout, followed: readonly (number | undefined)[
     if (index === undefined) return;
     remember(index);
     if (zoomed && pane.current) reveal(pane.current, layout.centre(index));
+    measure();
   }, followed);
   useLayoutEffect(() => {
-    if (zoomed && pane.current && place.current) centreOn(pane.current, place.current);
-  }, [zoomed]);
+    if (!zoomed || !pane.current) return;
+    if (place.current) centreOn(pane.current, place.current);
+    measure();
+    const resizes = new ResizeObserver(measure);
+    resizes.observe(pane.current);
+    return () => resizes.disconnect();
+  }, [zoomed, layout.rowPitch]);
 
   const toggle = () => {
     if (zoomed && pane.current) place.current = viewOf(pane.current);
     setZoomed(!zoomed);
   };
-  return { pane, zoomed, toggle, remember };
+  return { pane, zoomed, inView, toggle, remember, measure };
 }

@@ -31,7 +31,7 @@ export function Legend() {
               ownerName=""
               marks={marks}
               tabStop={false}
-              tiny={false}
+              flat={false}
             />
             {ring && <i class="ring of-played" />}
           </div>
