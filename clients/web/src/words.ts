@@ -70,11 +70,11 @@ function timeControl({ initialMs, incrementMs, moveMs }: Clock, whose: string): 
   return `${clockFace(initialMs)}${whose || " each"}${incrementMs > 0 ? `, plus ${incrementMs / 1000} s a move` : ""}`;
 }
 
-/** A game's clock, or each player's if a seat has its own. */
+/** A game's clock, or each player's if a seat has its own. The marks around a name do the work of `bdi`. */
 export function timeControls(clock: Clock, seats: readonly Seat[]): string {
   if (!seats.some((seat) => seat.clock)) return timeControl(clock, "");
   return namesOf(seats)
-    .map((name, index) => timeControl(seats[index]?.clock ?? clock, ` for ${name}`))
+    .map((name, index) => timeControl(seats[index]?.clock ?? clock, ` for \u2068${name}\u2069`))
     .join("; ");
 }
 

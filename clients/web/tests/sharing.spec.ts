@@ -47,7 +47,7 @@ test("an invitation leads its first taker back to the seat, and nobody else", as
   await page.goto(link);
   await expect(heading(page)).toHaveText("Your turn");
 
-  await acceptInvitation(guest, link, "Cy");
+  await guest.goto(link);
   await expect(guest.getByRole("alert")).toHaveText("Somebody has already taken this seat.");
 });
 
@@ -56,7 +56,6 @@ test("a join code can be typed", async ({ page, server }) => {
   await page.goto("/");
   await page.getByRole("link", { name: "enter a join code" }).click();
   await page.getByLabel("Join code").fill("AAAA-AAAA-AAAA-AAAA");
-  await button(page, "Take the seat").click();
   await expect(page.getByRole("alert")).toContainText("No seat has this join code");
   await page.getByLabel("Join code").fill(game.joinCodes[1]?.toLowerCase() ?? "");
   await button(page, "Take the seat").click();

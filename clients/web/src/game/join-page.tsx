@@ -1,120 +1,159 @@
+import { type Game, GameStatus } from "@proto/game";
 import { useEffect, useState } from "preact/hooks";
 import { games } from "../api/clients";
-import { isTransient, reasonOf, wantsKey } from "../api/errors";
+import { reasonOf } from "../api/errors";
 import { present } from "../api/present";
-import { newRequestId } from "../api/request-id";
 import { call } from "../api/retry";
 import { playerName } from "../preferences";
-import { links } from "../routes";
-import { load, save } from "../storage";
+import { links, parseFragment } from "../routes";
 import { Player } from "../ui/player";
 import { Problem } from "../ui/problem";
 import { Reason } from "../ui/reason";
 import { useAction, useLoad, useTitle } from "../ui/tasks";
 import { boardName, namesOf, timeControls } from "../words";
-import { keepSeats, seatsIn } from "./seats";
+import { isWholeCode, join, keptJoin } from "./joins";
+import { seatsIn } from "./seats";
 
-const MAX_KEPT_JOINS = 50;
+/** The refusals that no retry can mend. */
+const FINAL_REASONS = ["JOIN_CODE_NOT_FOUND", "GAME_NOT_FOUND", "SEAT_TAKEN", "GAME_OVER"];
 
-/** Kept from before it is sent: repeating it gets the same seat after a lost answer, or when the link is opened again. */
-type JoinRequest = { joinCode: string; name: string; requestId: string };
+/** The seat that a join code is for. */
+type Invitation = { code: string; game: Game; player: number };
 
-const keptJoins = (): (JoinRequest | null)[] => load("joins", Array.isArray) ?? [];
-const keptJoin = (code: string) => keptJoins().find((request) => request?.joinCode === code);
-
-function keepJoin(code: string, request?: JoinRequest): void {
-  const others = keptJoins().filter((other) => other?.joinCode !== code);
-  save("joins", (request ? [request, ...others] : others).slice(0, MAX_KEPT_JOINS));
+/** It asks for an API key if need be, because nobody should take a seat without seeing its clock. */
+async function lookUp(code: string, signal: AbortSignal): Promise<Invitation> {
+  const { game, player } = await call(games.getGame, { joinCode: code }, { signal });
+  return { code, game: present(game), player };
 }
 
-async function join(joinCode: string, name: string, signal: AbortSignal): Promise<void> {
-  const request = keptJoin(joinCode) ?? { joinCode, name, requestId: newRequestId() };
-  keepJoin(joinCode, request);
-  const answer = await call(games.joinGame, request, { signal }).catch((error) => {
-    // A refused key says nothing of whether an earlier attempt took the seat.
-    if (reasonOf(error) && !isTransient(error) && !wantsKey(error)) keepJoin(joinCode);
-    throw error;
-  });
-  playerName.value = request.name;
-  const game = present(answer.game);
-  const seats = seatsIn(game.id);
-  const tokens = game.seats.map((_, index) => (index + 1 === answer.player ? answer.seatToken : seats.tokens[index]));
-  keepSeats({ ...seats, tokens: tokens.map((token) => token ?? "") });
-  // Replacing the address takes the code out of the history too.
-  location.replace(links.game(game.id));
+const isHeld = ({ game, player }: Invitation) => Boolean(seatsIn(game.id).tokens[player - 1]);
+const isVacant = ({ game, player }: Invitation) => Boolean(game.seats[player - 1]?.vacant);
+/** A join that was sent from here may be what took the seat, with an answer that was lost. */
+const mayBeOurs = (invitation: Invitation) =>
+  !isVacant(invitation) && (isHeld(invitation) || Boolean(keptJoin(invitation.code)));
+
+function whyClosed(invitation: Invitation): string | undefined {
+  if (mayBeOurs(invitation)) return undefined;
+  if (invitation.game.aborted) return "This game was aborted.";
+  if (invitation.game.status === GameStatus.FINISHED) return "This game is over.";
+  return isVacant(invitation) ? undefined : "Somebody has already taken this seat.";
 }
 
 /** People paste the whole invitation as often as its code. */
-const codeIn = (text: string) => text.match(/#\/join\/([^?\s]+)/)?.[1] ?? text.trim();
+function codeIn(text: string): string {
+  const link = text.match(/#\/join\/\S+/)?.[0];
+  return link ? (parseFragment(link).path[1] ?? "") : text.trim();
+}
 
-export function JoinPage({ invitedCode, gameId }: { invitedCode: string | undefined; gameId: string | null }) {
-  const [code, setCode] = useState(invitedCode ?? "");
+function Terms({ invitation: { game, player }, isOpen }: { invitation: Invitation; isOpen: boolean }) {
+  const nameAt = (index: number) => {
+    if (!game.seats[index]?.vacant) return namesOf(game.seats)[index];
+    return isOpen && index + 1 === player ? "Your seat" : "Open seat";
+  };
+  return (
+    <>
+      <p class="lineup">
+        {game.seats.map((_, index) => (
+          <Player key={index} player={index + 1} name={nameAt(index)} />
+        ))}
+        <span class="muted">{boardName(game.position?.board)}</span>
+      </p>
+      {game.abortReason && (
+        <p>
+          The reason given
+          <Reason text={game.abortReason} />
+        </p>
+      )}
+      {isOpen && game.clock && (
+        <p>The clocks start once every seat is taken: {timeControls(game.clock, game.seats)}.</p>
+      )}
+      {isOpen && seatsIn(game.id).joinCodes[player - 1] && (
+        <p class="muted">
+          This is your own invitation: send it to the other player. If you take the seat, this browser plays it too.
+        </p>
+      )}
+    </>
+  );
+}
+
+export function JoinPage({ invitedCode }: { invitedCode: string | undefined; gameId?: unknown }) {
+  const [text, setText] = useState("");
   const [name, setName] = useState(playerName.value);
   useTitle("Join a game");
+  const code = invitedCode ?? codeIn(text);
+  const needsLookUp = Boolean(invitedCode) || isWholeCode(code);
+  const found = useLoad(async (signal) => (needsLookUp ? lookUp(code, signal) : undefined), [code]);
+  const invitation = found.value?.code === code ? found.value : undefined;
+
   const joining = useAction();
-  const accept = () => void joining.run((signal) => join(codeIn(code), name.trim(), signal));
-  const { value: game } = useLoad(
-    async (signal) => (gameId ? (await call(games.getGame, { gameId }, { signal, quiet: true })).game : undefined),
-    [gameId],
-  );
+  useEffect(joining.dismiss, [code]);
+  const enter = (as: string) =>
+    joining.run(async (signal) => {
+      const isBack = invitation && mayBeOurs(invitation) && isHeld(invitation);
+      const gameId = isBack ? invitation.game.id : await join(code, as, signal);
+      // Replacing the address takes the code out of the history too.
+      location.replace(links.game(gameId));
+    });
+  // Without a click the page only goes back to a seat: it never takes a vacant one.
   useEffect(() => {
-    if (keptJoin(code)) accept();
-  }, []);
+    if (invitedCode && invitation && mayBeOurs(invitation)) void enter(keptJoin(code)?.name ?? "");
+  }, [invitation]);
+
+  const closed = invitation && whyClosed(invitation);
+  const problem = closed ?? found.error ?? joining.error;
+  const isRefused = FINAL_REASONS.includes(reasonOf(problem));
+  const isDead = Boolean(closed) || isRefused;
+  const isOpen = invitation !== undefined && isVacant(invitation) && !isDead;
+  const isReady = Boolean(invitation) || !needsLookUp;
+  const hasForm = !invitedCode || (invitation && !isDead);
+  const title = () => {
+    if (invitedCode && isDead) return "This invitation is not open";
+    return invitedCode && isOpen ? "You are invited to play" : "Join a game";
+  };
 
   return (
     <form
       class="card narrow"
       onSubmit={(event) => {
         event.preventDefault();
-        accept();
+        if (isReady) void enter(name.trim());
       }}
     >
-      <h1>{invitedCode ? "You are invited to play" : "Join a game"}</h1>
+      <h1>{title()}</h1>
       {!invitedCode && (
         <label class="field">
           Join code
-          <input required autocomplete="off" value={code} onInput={(event) => setCode(event.currentTarget.value)} />
+          <input required autocomplete="off" value={text} onInput={(event) => setText(event.currentTarget.value)} />
         </label>
       )}
-      {game && (
-        <p class="lineup">
-          {namesOf(game.seats).map((name, index) => (
-            <Player key={name} player={index + 1} name={game.seats[index]?.vacant ? "Open seat" : name} />
-          ))}
-          <span class="muted">{boardName(game.position?.board)}</span>
-        </p>
+      {invitation && !isRefused && <Terms invitation={invitation} isOpen={isOpen} />}
+      {hasForm && (
+        <label class="field">
+          Your name
+          <input
+            placeholder="Optional"
+            autocomplete="nickname"
+            dir="auto"
+            value={name}
+            onInput={(event) => setName(event.currentTarget.value)}
+          />
+        </label>
       )}
-      {game?.aborted && (
-        <p>
-          This game was aborted
-          <Reason text={game.abortReason} />
-        </p>
-      )}
-      {game?.clock && !game.aborted && (
-        <p>The clocks start once every seat is taken: {timeControls(game.clock, game.seats)}.</p>
-      )}
-      <label class="field">
-        Your name
-        <input
-          placeholder="Optional"
-          autocomplete="nickname"
-          value={name}
-          onInput={(event) => setName(event.currentTarget.value)}
-        />
-      </label>
-      {game && seatsIn(game.id).joinCodes.includes(code) && (
-        <p class="muted">
-          This is your own invitation: send it to the other player. If you take the seat, this browser plays it too.
-        </p>
-      )}
-      <Problem error={joining.error} />
+      <Problem error={problem} retry={found.error && !isDead ? found.retry : undefined} />
       <div class="actions">
-        <button type="submit" class="primary" aria-disabled={joining.busy}>
-          Take the seat
-        </button>
-        {game && (
-          <a class="button" href={links.game(game.id)}>
-            {seatsIn(game.id).tokens.some(Boolean) ? "Back to your game" : "Just watch"}
+        {hasForm && (
+          <button type="submit" class="primary" aria-disabled={joining.busy || !isReady}>
+            Take the seat
+          </button>
+        )}
+        {invitation && (
+          <a class="button" href={links.game(invitation.game.id)}>
+            {seatsIn(invitation.game.id).tokens.some(Boolean) ? "Back to your game" : "Just watch"}
+          </a>
+        )}
+        {invitedCode && isDead && (
+          <a class="button" href={links.invite}>
+            Start your own game
           </a>
         )}
       </div>
