@@ -23,7 +23,7 @@ function Page({ address }: { address: string }) {
   if (!section) return <HomePage />;
   if (section === "new") return <SetupPage inviting={query.has("invite")} />;
   if (section === "games" && id) return view === "review" ? <ReviewPage gameId={id} /> : <GamePage gameId={id} />;
-  if (section === "join") return <JoinPage invitedCode={id} gameId={query.get("game")} />;
+  if (section === "join") return <JoinPage invitedCode={id} />;
   if (section === "tournaments" && id) return <TournamentPage tournamentId={id} />;
   if (section === "ladder") return <LadderPage />;
   if (section === "bots" && id) return view === "challenge" ? <ChallengePage name={id} /> : <BotPage name={id} />;

@@ -76,7 +76,7 @@ function Terms({ invitation: { game, player }, isOpen }: { invitation: Invitatio
   );
 }
 
-export function JoinPage({ invitedCode }: { invitedCode: string | undefined; gameId?: unknown }) {
+export function JoinPage({ invitedCode }: { invitedCode: string | undefined }) {
   const [text, setText] = useState("");
   const [name, setName] = useState(playerName.value);
   useTitle("Join a game");
