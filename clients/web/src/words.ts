@@ -33,9 +33,12 @@ export const counted = (count: number, noun: string) =>
 /** For places, of which there are 16 at most. */
 export const ordinal = (place: number) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`;
 
+export const score = (value = 0) => value.toLocaleString("en", { maximumFractionDigits: 3 });
+
 export const percent = (chance = 0) => `${Math.round(chance * 100)}%`;
 
-export const cellName = (cell: Cell | undefined) => `row ${cell?.row ?? 0}, column ${cell?.col ?? 0}`;
+export const cellName = (cell: Pick<Cell, "row" | "col"> | undefined) =>
+  `row ${cell?.row ?? 0}, column ${cell?.col ?? 0}`;
 
 export function boardName(board: Board | undefined): string {
   if (!board) return "";
@@ -67,10 +70,13 @@ function timeControl({ initialMs, incrementMs, moveMs }: Clock, whose: string): 
   return `${clockFace(initialMs)}${whose || " each"}${incrementMs > 0 ? `, plus ${incrementMs / 1000} s a move` : ""}`;
 }
 
-/** A game's clock, or each player's if a seat has its own. */
+/** A game's clock, or each player's if a seat has its own. The marks around a name do the work of `bdi`. */
 export function timeControls(clock: Clock, seats: readonly Seat[]): string {
   if (!seats.some((seat) => seat.clock)) return timeControl(clock, "");
   return namesOf(seats)
-    .map((name, index) => timeControl(seats[index]?.clock ?? clock, ` for ${name}`))
+    .map((name, index) => timeControl(seats[index]?.clock ?? clock, ` for \u2068${name}\u2069`))
     .join("; ");
 }
+
+export const dateName = (date: Date) =>
+  date.toLocaleString("en", { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });

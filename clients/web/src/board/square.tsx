@@ -10,11 +10,11 @@ export type SquareProps = {
   orbs: number;
   owner: number;
   ownerName: string;
-  /** Further classes, such as "legal last". */
+  /** Further classes, such as "last hint". */
   marks: string;
   tabStop: boolean;
-  /** Too small for a cluster: the tile's depth of colour says how full it is. */
-  tiny: boolean;
+  /** Too small for a cluster, or out of view: the tile's depth of colour says how full it is. */
+  flat: boolean;
 };
 
 function labelOf({ layout, index, orbs, ownerName, marks }: SquareProps, primed: boolean): string {
@@ -25,6 +25,8 @@ function labelOf({ layout, index, orbs, ownerName, marks }: SquareProps, primed:
     primed && "about to burst",
     marks.includes("last") && "last move",
     marks.includes("hint") && "suggested",
+    marks.includes("played") && "played next",
+    marks.includes("fault") && "not allowed",
     marks.includes("pending") && "your move, being sent",
   ]
     .filter(Boolean)
@@ -38,18 +40,24 @@ export class Square extends Component<SquareProps> {
   }
 
   override render(props: SquareProps) {
-    const { layout, index, orbs, owner, marks, tabStop, tiny } = props;
+    const { layout, index, orbs, owner, marks, tabStop, flat } = props;
     const mass = layout.masses[index] ?? 0;
     const primed = orbs > 0 && orbs >= mass - 1;
-    const drawn = tiny ? 0 : Math.min(orbs, MAX_DRAWN_ORBS);
-    const { x, y } = layout.centre(index);
-    const classes = ["square", mass === 0 && "hole", owner > 0 && `owned p${owner}`, primed && "primed", marks];
+    const drawn = flat ? 0 : Math.min(orbs, MAX_DRAWN_ORBS);
+    const classes = [
+      "square",
+      mass === 0 && "hole",
+      owner > 0 && `owned p${owner}`,
+      primed && "primed",
+      flat && "flat",
+      marks,
+    ];
     return (
       // biome-ignore lint/a11y/useSemanticElements: a table cannot lay out hexagons
       <div
         role="gridcell"
         class={classes.filter(Boolean).join(" ")}
-        style={{ "--x": x, "--y": y, "--fullness": Math.min(orbs / (mass - 1), 1) }}
+        style={flat && orbs > 0 ? { "--fullness": Math.min(orbs / (mass - 1), 1) } : undefined}
         data-index={index}
         tabIndex={tabStop ? 0 : -1}
         aria-label={labelOf(props, primed)}
