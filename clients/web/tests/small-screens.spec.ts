@@ -60,6 +60,20 @@ test("with twelve long names, every name, score and result is whole at any width
       expect(apart, `${link} at ${width}`).toEqual([]);
     }
   }
+
+  await page.goto(server.report(swiss.tournamentId));
+  expect((await page.locator(".plot bdi").allTextContents()).sort()).toEqual([...LONG_NAMES].sort());
+  await expect(
+    page
+      .locator("td:has(bdi)")
+      .filter({ hasText: /^فريق.*, / })
+      .first(),
+  ).toBeAttached();
+  const [nameAndPoints, everything] = ["h2:first-of-type + div td:nth-child(-n + 3), .plot", "table, .plot"];
+  for (const width of [320, 390, 1000, 1280]) {
+    await page.setViewportSize({ width, height: 700 });
+    expect(await illegible(page, width < 1000 ? nameAndPoints : everything), `report at ${width}`).toEqual([]);
+  }
 });
 
 test("a phone's header is one small line, and an error covers none of its buttons", async ({ page, server }) => {

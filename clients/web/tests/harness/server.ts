@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { DescService } from "@bufbuild/protobuf";
 import { createClient } from "@connectrpc/connect";
 import { createGrpcWebTransport } from "@connectrpc/connect-web";
@@ -69,6 +69,13 @@ export class Server {
   addKey(role: "watch" | "play"): string {
     const args = ["keys", "add", role, "--role", role, "--keys", this.keysFile];
     return execFileSync(BINARY, args, { env, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  /** Writes a tournament's HTML report, and returns its address. */
+  report(tournamentId: string): string {
+    const file = join(this.folder, `${tournamentId}.html`);
+    execFileSync(BINARY, ["tournament", "report", tournamentId, "--server", this.address, "--html", file], { env });
+    return pathToFileURL(file).href;
   }
 
   async remove(): Promise<void> {
