@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict, PyTuple, PyType};
 
 use crate::convert::{Object, call, cell_object, cell_tuple, helper, raise, read_cell, refuse};
-use crate::searching::{is_small, playouts, search, with_searcher};
+use crate::searching::{is_small, playouts, search};
 use crate::waiting::wait_for;
 
 /// A position with the rules and the engine, in this process. It is immutable, hashable and picklable.
