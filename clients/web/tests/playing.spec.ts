@@ -3,6 +3,7 @@ import { expect, test } from "./harness/fixtures";
 import {
   button,
   cell,
+  endGesture,
   expectCell,
   gameIdOf,
   heading,
@@ -34,6 +35,7 @@ test("a person plays the engine to the end, and starts again", async ({ page, se
     await expect(legal.or(again)).toBeVisible();
     if (await again.isVisible()) break;
     await legal.click();
+    await endGesture(page);
     await expect.poll(() => pliesOf(server, gameIdOf(page))).toBeGreaterThan(ply);
     await expect(page.getByText(`Move ${ply + 3}`, { exact: true }).or(again)).toBeVisible();
   }
