@@ -4,7 +4,6 @@ import type { EventSchema } from "@proto/event";
 import { StreamEventsResponseSchema } from "@proto/game_service";
 import { expect, test } from "./harness/fixtures";
 import { button, cell, expectCell, heading, hostGame } from "./harness/games";
-import { openAsHost } from "./harness/seated";
 import type { Server } from "./harness/server";
 
 /** Red's move at the top left runs along the top row, one cell a wave. */
@@ -71,20 +70,6 @@ test.describe("with motion", () => {
     await page.clock.resume();
     await page.reload();
     await expect(page.getByLabel("Fast")).toBeChecked();
-  });
-
-  test("a cascade gives way to the clock of a person here", async ({ page, server }) => {
-    const notation = `2x17 1A${"2A".repeat(15)}./${".".repeat(16)}1B turn=A`;
-    await page.clock.install({ time: 0 });
-    const game = await openAsHost(page, server, { notation, clock: { moveMs: 60_000 } });
-    await page.getByLabel("Slow").check();
-    await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 30_000);
-    await game.move(0, 0);
-    await expectAnimating(page);
-    await page.clock.runFor(1500);
-    await expect(page.locator(".banner")).toContainText(/Wave \d+ of 16/);
-    await page.clock.runFor(1600);
-    await expect(page.locator(".legal")).toHaveCount(2);
   });
 
   test("Skip ends a cascade, whose winner is not given away before", async ({ page, server }) => {

@@ -1,9 +1,9 @@
 import type { RefObject } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Axes } from "./axes";
-import { EmblemPatterns } from "./emblems";
 import { Flights } from "./flights";
 import type { Layout } from "./layout";
+import { Patterns } from "./patterns";
 import { Row } from "./row";
 import type { Frame } from "./stage";
 import { isIn, type Span, useZoom } from "./zoom";
@@ -87,6 +87,10 @@ export function Board(props: Props) {
   const zoomable = side > MAX_COMFORTABLE_SIDE;
   const zoomed = zoomable && zoom.zoomed;
   const tiny = side > MAX_DETAILED_SIDE && !zoomed;
+  const ornate = layout.masses.length <= MAX_ORNATE_SQUARES;
+  const look = tiny ? "tiny" : ornate ? "ornate" : "plain";
+  const players = frame?.position.players ?? 0;
+  const patterns = useMemo(() => look !== "ornate" && <Patterns players={players} />, [look === "ornate", players]);
 
   const pick = (event: Event) => {
     const index = indexUnder(event);
@@ -123,13 +127,7 @@ export function Board(props: Props) {
     return zoom.inView && isIn(zoom.inView.rows, row) ? zoom.inView.cols : undefined;
   };
   const rowOf = <T,>(all: readonly T[] = [], row: number) => all.slice(row * layout.cols, (row + 1) * layout.cols);
-  const classes = [
-    "board",
-    layout.hex && "hex",
-    layout.masses.length <= MAX_ORNATE_SQUARES && "ornate",
-    zoomed && "zoomed",
-    tiny && "tiny",
-  ];
+  const classes = ["board", layout.hex && "hex", ornate && "ornate", zoomed && "zoomed", tiny && "tiny"];
   return (
     <div class={`board-frame ${zoomable ? "zoomable" : ""}`}>
       <div
@@ -166,11 +164,11 @@ export function Board(props: Props) {
                   names={names}
                   tabStop={row === tabStop.row ? tabStop.col : undefined}
                   detailed={detailedIn(row)}
-                  tiny={tiny}
+                  look={look}
                 />
               ))}
             </div>
-            {tiny && <EmblemPatterns />}
+            {patterns}
             {singled.map(([name, index]) => {
               if (index === undefined) return null;
               const { x, y } = layout.centre(index);

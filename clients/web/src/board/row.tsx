@@ -1,6 +1,6 @@
 import { Component } from "preact";
-import { Emblems } from "./emblems";
 import type { Layout } from "./layout";
+import { PatternedRow } from "./patterns";
 import { Square } from "./square";
 import { isIn, type Span } from "./zoom";
 
@@ -14,9 +14,10 @@ type Props = {
   names: readonly string[];
   /** The column that Tab leads to, if it is in this row. */
   tabStop: number | undefined;
-  /** The columns whose orbs are drawn, if any are. */
+  /** The columns whose tiles are drawn in full, if any are. */
   detailed: Span | undefined;
-  tiny: boolean;
+  /** How the orbs are shown: each as an element, as patterns, or by their owner's mark alone. */
+  look: "ornate" | "plain" | "tiny";
 };
 
 const cells = (count: number) => `calc(var(--cell) * ${count})`;
@@ -34,7 +35,7 @@ export class Row extends Component<Props> {
     return (Object.keys(next) as (keyof Props)[]).some((key) => !isSame(next[key], this.props[key]));
   }
 
-  override render({ layout, row, orbs, owners, marks, names, tabStop, detailed, tiny }: Props) {
+  override render({ layout, row, orbs, owners, marks, names, tabStop, detailed, look }: Props) {
     const first = row * layout.cols;
     const { x, y } = layout.centre(first);
     return (
@@ -50,10 +51,16 @@ export class Row extends Component<Props> {
             ownerName={names[(owners[col] ?? 0) - 1] ?? ""}
             marks={mark}
             tabStop={col === tabStop}
+            ornate={look === "ornate"}
             flat={!detailed || !isIn(detailed, col)}
           />
         ))}
-        {tiny && <Emblems owners={owners} />}
+        {look !== "ornate" && (
+          <PatternedRow
+            owners={owners.map((owner, col) => (look === "plain" && marks[col]?.includes("bursting") ? 0 : owner))}
+            orbs={look === "tiny" ? undefined : orbs}
+          />
+        )}
       </div>
     );
   }

@@ -2,7 +2,7 @@ import { Component } from "preact";
 import type { Layout } from "./layout";
 
 /** A finished game can leave more in a cell. Its label has the true count. */
-const MAX_DRAWN_ORBS = 6;
+export const MAX_DRAWN_ORBS = 6;
 
 export type SquareProps = {
   layout: Layout;
@@ -15,6 +15,8 @@ export type SquareProps = {
   tabStop: boolean;
   /** Too small for a cluster, or out of view: the tile's depth of colour says how full it is. */
   flat: boolean;
+  /** Whether it draws its own orbs. Otherwise its row does. */
+  ornate: boolean;
 };
 
 function labelOf({ layout, index, orbs, ownerName, marks }: SquareProps, primed: boolean): string {
@@ -40,10 +42,10 @@ export class Square extends Component<SquareProps> {
   }
 
   override render(props: SquareProps) {
-    const { layout, index, orbs, owner, marks, tabStop, flat } = props;
+    const { layout, index, orbs, owner, marks, tabStop, flat, ornate } = props;
     const mass = layout.masses[index] ?? 0;
     const primed = orbs > 0 && orbs >= mass - 1;
-    const drawn = flat ? 0 : Math.min(orbs, MAX_DRAWN_ORBS);
+    const drawn = ornate && !flat ? Math.min(orbs, MAX_DRAWN_ORBS) : 0;
     const classes = [
       "square",
       mass === 0 && "hole",

@@ -32,6 +32,7 @@ export function Legend() {
               marks={marks}
               tabStop={false}
               flat={false}
+              ornate
             />
             {ring && <i class="ring of-played" />}
           </div>
