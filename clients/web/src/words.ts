@@ -65,17 +65,10 @@ export function clockFace(ms: number): string {
   return `${minutes}:${padded(seconds)}${seconds < 10 ? `.${Math.floor((ms % 1000) / 100)}` : ""}`;
 }
 
-function timeControl({ initialMs, incrementMs, moveMs }: Clock, whose: string): string {
-  if (moveMs > 0) return `${clockFace(moveMs)} a move${whose}`;
-  return `${clockFace(initialMs)}${whose || " each"}${incrementMs > 0 ? `, plus ${incrementMs / 1000} s a move` : ""}`;
-}
-
-/** A game's clock, or each player's if a seat has its own. The marks around a name do the work of `bdi`. */
-export function timeControls(clock: Clock, seats: readonly Seat[]): string {
-  if (!seats.some((seat) => seat.clock)) return timeControl(clock, "");
-  return namesOf(seats)
-    .map((name, index) => timeControl(seats[index]?.clock ?? clock, ` for \u2068${name}\u2069`))
-    .join("; ");
+/** `whose` follows the starting time, as " each" does. */
+export function timeControl({ initialMs, incrementMs, moveMs }: Clock, whose = ""): string {
+  if (moveMs > 0) return `${clockFace(moveMs)} a move`;
+  return `${clockFace(initialMs)}${whose}${incrementMs > 0 ? `, plus ${incrementMs / 1000} s a move` : ""}`;
 }
 
 export const dateName = (date: Date) =>

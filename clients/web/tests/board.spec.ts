@@ -24,14 +24,16 @@ test("help is one tap from a game and its review, whose rows and columns are num
 
 test("zoom starts at the last move, keeps its place, and follows moves and hints", async ({ page, server }) => {
   await page.setViewportSize({ width: 390, height: 844 });
-  const empty = ".".repeat(20);
-  const rows = [`1A1B${".".repeat(18)}`, ...Array(19).fill(empty)];
-  const game = await openAsHost(page, server, { notation: `20x20 ${rows.join("/")} turn=B` });
+  const rows = [`1A1B${".".repeat(19)}`, ...Array(20).fill(".".repeat(21))];
+  const game = await openAsHost(page, server, { notation: `21x21 ${rows.join("/")} turn=B` });
   await game.move(17, 16);
   await expectCell(page, 17, 16, "1 orb");
   await button(page, "Zoom in").click();
   await expect(cell(page, 17, 16)).toBeInViewport({ ratio: 0.99 });
   await expect(page.locator(".of-rows .featured")).toBeInViewport();
+  // The orb is drawn by its row, and must be over its own cell.
+  const orb = await page.getByRole("row").nth(17).locator("path").boundingBox();
+  expect(orb?.x).toBeCloseTo((await cell(page, 17, 16).boundingBox())?.x ?? 0, 0);
 
   await page.locator(".board-window").evaluate((pane) => pane.scrollTo(200, 100));
   await button(page, "Show the whole board").click();

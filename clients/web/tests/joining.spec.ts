@@ -37,6 +37,7 @@ test("with keys, an invitation shows its clock first, and a refused join is neve
   const other = await context.newPage();
   await other.goto("/#/join");
   await button(other, "API key").click();
+  await expect(other.getByLabel("Key", { exact: true })).toBeFocused();
   await enterKey(other, `${playKey}x`);
   await expect(other.getByRole("dialog").getByRole("alert")).toContainText("does not know this API key");
   await enterKey(other, "");

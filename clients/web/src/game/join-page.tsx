@@ -10,7 +10,7 @@ import { Player } from "../ui/player";
 import { Problem } from "../ui/problem";
 import { Reason } from "../ui/reason";
 import { useAction, useLoad, useTitle } from "../ui/tasks";
-import { boardName, namesOf, timeControls } from "../words";
+import { boardName, namesOf, timeControl } from "../words";
 import { isWholeCode, join, keptJoin } from "./joins";
 import { seatsIn } from "./seats";
 
@@ -50,23 +50,22 @@ function Terms({ invitation: { game, player }, isOpen }: { invitation: Invitatio
     if (!game.seats[index]?.vacant) return namesOf(game.seats)[index];
     return isOpen && index + 1 === player ? "Your seat" : "Open seat";
   };
+  const clock = isOpen ? game.clock : undefined;
+  const hasOdds = game.seats.some((seat) => seat.clock);
   return (
     <>
-      <p class="lineup">
-        {game.seats.map((_, index) => (
-          <Player key={index} player={index + 1} name={nameAt(index)} />
+      <ol class="terms">
+        {game.seats.map((seat, index) => (
+          <li key={index}>
+            <Player player={index + 1} name={nameAt(index)} />
+            {clock && hasOdds && <small>{timeControl(seat.clock ?? clock)}</small>}
+          </li>
         ))}
-        <span class="muted">{boardName(game.position?.board)}</span>
+      </ol>
+      <p>
+        Board: {boardName(game.position?.board)}.
+        {clock && ` The clocks start once every seat is taken${hasOdds ? "" : `: ${timeControl(clock, " each")}`}.`}
       </p>
-      {game.abortReason && (
-        <p>
-          The reason given
-          <Reason text={game.abortReason} />
-        </p>
-      )}
-      {isOpen && game.clock && (
-        <p>The clocks start once every seat is taken: {timeControls(game.clock, game.seats)}.</p>
-      )}
       {isOpen && seatsIn(game.id).joinCodes[player - 1] && (
         <p class="muted">
           This is your own invitation: send it to the other player. If you take the seat, this browser plays it too.
@@ -140,6 +139,12 @@ export function JoinPage({ invitedCode }: { invitedCode: string | undefined }) {
         </label>
       )}
       <Problem error={problem} retry={found.error && !isDead ? found.retry : undefined} />
+      {invitation?.game.abortReason && (
+        <p>
+          The reason given
+          <Reason text={invitation.game.abortReason} />
+        </p>
+      )}
       <div class="actions">
         {hasForm && (
           <button type="submit" class="primary" aria-disabled={joining.busy || !isReady}>

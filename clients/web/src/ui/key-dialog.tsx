@@ -23,11 +23,17 @@ export function KeyDialog({ why, answer }: { why: string; answer: (key: string |
   return (
     <Dialog title="API key" confirm="Continue" onConfirm={submit} onCancel={() => answer(undefined)}>
       <p>{why}</p>
+      {apiKey.value && (
+        <button type="button" class="small" onClick={() => answer("")}>
+          Forget my key
+        </button>
+      )}
       <label class="field">
         Key
         <input
           type="password"
           autocomplete="off"
+          autofocus
           required
           pattern="\s*[!-~]+\s*"
           title="A key has only ASCII letters, digits and punctuation."
@@ -39,11 +45,6 @@ export function KeyDialog({ why, answer }: { why: string; answer: (key: string |
       <p class="muted" aria-live="polite">
         {checking.busy ? "Checking the key…" : "Whoever runs the server hands out keys. Yours is kept in this browser."}
       </p>
-      {apiKey.value && (
-        <button type="button" class="small" onClick={() => answer("")}>
-          Forget my key
-        </button>
-      )}
     </Dialog>
   );
 }
