@@ -53,7 +53,7 @@ pub struct Turn {
 
 /// What a review says of one move.
 pub struct Verdict {
-    /// As in [`Turn`].
+    /// How many moves have been played, this one included.
     pub ply: u32,
     /// Who moved.
     pub player: Player,
