@@ -72,7 +72,7 @@ fn analyze_reviews_a_finished_game() {
         first_move.contains("0,1") && first_move.contains("loses in") && first_move.contains("blunder"),
         "{review}"
     );
-    assert!(review.contains(&format!("\nturning points\n{first_move}\n")), "{review}");
+    assert!(review.contains(&format!("\nA resigned\n\nturning points\n{first_move}\n")), "{review}");
 
     let dealt =
         run(&["analyze"], b"chain-reaction record 1\nstart 2x5\nlabel opening_moves 1\n0,1 0,0\nresign A").unwrap();

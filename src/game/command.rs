@@ -132,6 +132,10 @@ impl Game {
             return Ok(self.no_change());
         }
         self.running()?;
+        // Nobody wins a game that they have not agreed to play.
+        if let Some(vacant) = self.state().awaited_in_rematch() {
+            return Err(Refusal::NotStarted { vacant });
+        }
         self.state().position.clone().resign(player)?;
         Ok(Decision::Append(action))
     }

@@ -11,6 +11,11 @@ impl GameState {
         Secret::for_rematch_of(&self.id, self.setup.salt).game_id()
     }
 
+    /// A seat whose player has yet to accept, if this is a rematch that is on offer.
+    pub fn awaited_in_rematch(&self) -> Option<Player> {
+        self.vacant_seat().filter(|_| self.setup.rematch_of.is_some() && !self.is_over())
+    }
+
     /// By player: who they are in the rematch. Those who were out from the start stay where they are.
     pub fn rematch_players(&self) -> Vec<Player> {
         let start = &self.setup.plan.start;
@@ -60,6 +65,12 @@ impl Game {
             token,
         };
         Ok(own.map(join).collect())
+    }
+
+    /// The rematch that this token may decline. One that is on offer can be named itself, since it may outlast its game.
+    pub fn rematch_to_decline(&self, token: Option<Digest>) -> Result<GameId, Refusal> {
+        let state = self.identify(token).map(|_| self.state())?;
+        Ok(if state.awaited_in_rematch().is_some() { state.id.clone() } else { state.rematch_id() })
     }
 
     /// A rematch, which whoever offers it has accepted already.

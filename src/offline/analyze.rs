@@ -8,7 +8,7 @@ use anyhow::{anyhow, bail};
 
 use crate::engine::text::numbered_lines;
 use crate::engine::typed_board::{TypedBoard, read_position};
-use crate::engine::{Cell, Player, Position, Record};
+use crate::engine::{Cell, Player, Position, Record, Step};
 use crate::search::{Grade, Limits, Line, MoveReview, Review, Searcher};
 use crate::system::{input, say};
 
@@ -120,9 +120,18 @@ fn criticism(found: &MoveReview) -> Option<String> {
     Some(format!("{grade}{} was better ({})", cell_text(better.cell()), prospects(better)))
 }
 
+fn departure(step: &Step) -> Option<String> {
+    match step {
+        Step::Resign(player) => Some(format!("{} resigned", player.letter())),
+        Step::Forfeit(player, why) => Some(format!("{} forfeited: {why}", player.letter())),
+        _ => None,
+    }
+}
+
 fn review(record: Record, options: &Options) -> anyhow::Result<()> {
     anyhow::ensure!(options.time_ms.is_none() && options.depth.is_none(), "a review is limited by --nodes alone");
     let (mut out, mut searcher, end) = (stdout().lock(), Searcher::new(), record.position().clone());
+    let departures: Vec<_> = record.steps().iter().filter_map(departure).collect();
     let (mut review, mut rows, mut turning_points) = (Review::new(record), Vec::new(), Vec::new());
     writeln!(out, "move  by  row,col  mover's chance")?;
     while let Some(turn) = review.next() {
@@ -136,6 +145,7 @@ fn review(record: Record, options: &Options) -> anyhow::Result<()> {
         rows.push(noted(criticism(&verdict.found)));
         turning_points = verdict.turning_points;
     }
+    departures.iter().try_for_each(|line| writeln!(out, "{line}"))?;
     if !turning_points.is_empty() {
         writeln!(out, "\nturning points")?;
     }

@@ -22,6 +22,7 @@ mod threats;
 pub mod train;
 mod tree;
 mod tuning;
+mod turning_points;
 
 pub use analysis::{Analysis, Line};
 pub use limits::Limits;
@@ -34,4 +35,5 @@ pub use {
     searcher::{Control, Stop},
     solver::Solver,
     tuning::{OpponentModel, Tuning},
+    turning_points::Cost,
 };

@@ -1,11 +1,9 @@
 //! Judging the moves of a game.
 
 use crate::score::SEARCH_SHARE_IN_MELEE;
+use crate::turning_points::{Cost, turning_points};
 use crate::{Control, Limits, Line, Searcher, Stop};
 use chain_reaction_engine::{Cell, IllegalMove, Player, Position, Record, Step};
-
-/// For each player who is out.
-const MAX_TURNING_POINTS: usize = 3;
 
 /// How bad a move was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,13 +28,6 @@ pub struct Review {
     last_ply: u32,
     /// Who is out at the end, with what has been found of their moves so far.
     losers: Vec<(Player, Vec<Cost>)>,
-}
-
-struct Cost {
-    ply: u32,
-    loss: f32,
-    is_graded: bool,
-    win_probability: f32,
 }
 
 /// One move of a game.
@@ -81,35 +72,28 @@ impl Review {
         }
     }
 
+    /// Takes in what a move has cost. A review that is resumed is told this of the moves that it skips.
+    pub fn note(&mut self, player: Player, cost: Cost) {
+        if let Some((_, costs)) = self.losers.iter_mut().find(|(loser, _)| *loser == player) {
+            costs.push(cost);
+        }
+    }
+
     /// Takes in what the search has found of a turn. Turns come in order.
     pub fn conclude(&mut self, turn: &Turn, mut found: MoveReview) -> Verdict {
         let (ply, player, is_opening) = (turn.ply, turn.player, turn.ply <= self.opening_moves);
         if is_opening {
             found.better = None;
-        } else if let Some((_, costs)) = self.losers.iter_mut().find(|(loser, _)| *loser == player) {
+        } else {
             let (loss, is_graded) = (found.loss(), found.grade().is_some());
-            costs.push(Cost { ply, loss, is_graded, win_probability: found.played.win_probability() });
+            self.note(player, Cost { ply, loss, is_graded, win_probability: found.played.win_probability() });
         }
+        let fair_share = 1.0 / self.position.players().len() as f32;
         let losers = self.losers.iter().filter(|_| ply == self.last_ply);
-        let mut turning_points: Vec<_> = losers.flat_map(|(_, costs)| turning_points(costs)).collect();
+        let mut turning_points: Vec<_> = losers.flat_map(|(_, costs)| turning_points(costs, fair_share)).collect();
         turning_points.sort_unstable();
         Verdict { ply, player, found, is_opening, turning_points }
     }
-}
-
-/// The costliest of one player's moves. A game can slip away with no move bad enough for a grade, and then this is the one
-/// that cost the most, or failing that the one after which their chances fell the furthest.
-fn turning_points(costs: &[Cost]) -> Vec<u32> {
-    let mut costly: Vec<_> = costs.iter().filter(|cost| cost.loss > 0.0).collect();
-    costly.sort_by(|a, b| b.loss.total_cmp(&a.loss));
-    let graded = costly.iter().take_while(|cost| cost.is_graded).count();
-    costly.truncate(graded.clamp(1, MAX_TURNING_POINTS));
-    if costly.is_empty() {
-        let fall = |pair: &&[Cost]| pair[0].win_probability - pair[1].win_probability;
-        let steepest = costs.windows(2).filter(|pair| fall(pair) > 0.0).max_by(|a, b| fall(a).total_cmp(&fall(b)));
-        costly.extend(steepest.map(|pair| &pair[0]));
-    }
-    costly.iter().map(|cost| cost.ply).collect()
 }
 
 impl Iterator for Review {

@@ -137,7 +137,7 @@ async fn a_review_marks_the_move_that_threw_the_game_away() {
 #[tokio::test]
 async fn every_lost_game_has_its_turning_points() {
     let server = Server::in_memory().await;
-    for (board, players) in [("4x4", 2), ("5x4", 2), ("4x4 players=3", 3)] {
+    for (board, players) in [("5x5", 2), ("6x4", 2), ("5x5 players=3", 3)] {
         let table = server.create(seated(board, vec![engine_seat(2); players])).await;
         server.events(&table).await;
         let (record, winner) = (server.export(&table).await, server.get(&table).await.position().winner);
@@ -145,18 +145,13 @@ async fn every_lost_game_has_its_turning_points() {
         let moves = read_all(server.ok(ReviewGameRequest { nodes: 2000, ..review(&record) }).await).await.unwrap();
 
         let (last, earlier) = moves.split_last().unwrap();
+        let resumed =
+            ReviewGameRequest { nodes: 2000, after_ply: last.ply - 1, earlier: earlier.into(), ..review(&record) };
+        assert_eq!(&read_all(server.ok(resumed).await).await.unwrap()[0], last);
         assert!(earlier.iter().all(|judged| judged.turning_points.is_empty()));
         for player in 1..=players as u32 {
-            let named = last.turning_points.iter().map(|&ply| &moves[ply as usize - 1]);
-            let named: Vec<_> = named.filter(|judged| judged.player == player).map(|judged| judged.loss).collect();
-            let worst =
-                moves.iter().filter(|judged| judged.player == player).map(|judged| judged.loss).fold(0.0, f32::max);
-            let was_doomed =
-                moves.iter().find(|judged| judged.player == player).unwrap().played.as_ref().unwrap().loses_in > 0;
-            match player == winner {
-                true => assert_eq!(named, [0.0; 0]),
-                false => assert!(named.len() <= 3 && (named.contains(&worst) || was_doomed), "{record}"),
-            }
+            let named = last.turning_points.iter().filter(|&&ply| moves[ply as usize - 1].player == player).count();
+            assert!(if player == winner { named == 0 } else { (1..=3).contains(&named) }, "{record}");
         }
     }
 }

@@ -79,6 +79,19 @@ async fn either_side_can_take_an_offer_off_the_table_and_make_another() {
 }
 
 #[tokio::test]
+async fn an_offer_cannot_be_resigned_and_can_be_withdrawn_after_its_game_has_gone() {
+    let server = Server::in_memory().await;
+    let (old, bob) = finished(&server, game("3x3")).await;
+    let new = table_of(server.ok(old.offer_rematch(&bob)).await, &old);
+    server.refuses(new.resign_with(&bob), GAME_NOT_STARTED).await;
+    server.ok(old.delete()).await;
+
+    server.ok(new.decline_rematch(&bob)).await;
+
+    assert_eq!(server.count_listed().await, 0);
+}
+
+#[tokio::test]
 async fn the_engine_needs_no_asking_and_the_first_mover_goes_last() {
     let server = Server::in_memory().await;
     let old = server.create(seated("4x4 players=3", [host_seat("Ada"), engine_seat(1), host_seat("Cy")])).await;

@@ -23,7 +23,7 @@ class Restartable:
 
     def __init__(self, binary, db, cleanup):
         self.address = "127.0.0.1:0"
-        self._command = [binary, "serve", f"--db={db}", "--heartbeat-ms=20"]
+        self._command = [binary, "serve", f"--db={db}", "--heartbeat-ms=20", "--outage-grace=200ms"]
         self._cleanup = cleanup
         self.start()
 

@@ -47,7 +47,7 @@ test("a turning point shows the better move on the board from which it was chose
   await expect(page.getByRole("dialog")).toContainText("How to play");
 });
 
-test("a resumed review grades every move, and chooses turning points among them all", async ({ page, server }) => {
+test("a resumed review grades every move, and has the turning points of them all", async ({ page, server }) => {
   const link = await importGame(server, "start 5x5\n0,0 4,4 0,1 4,3 0,2 4,2 0,3 4,1 1,0 3,4\nresign A");
   const losses = [0.01, 0.5, 0.1, 0, 0.25, 0, 0.04, 0, 0.02, 0];
   const grades = [0, Grade.BLUNDER, Grade.MISTAKE, 0, Grade.BLUNDER, 0, Grade.INACCURACY];
@@ -59,7 +59,7 @@ test("a resumed review grades every move, and chooses turning points among them 
       grade: grades[index] ?? Grade.UNSPECIFIED,
       played: { winProbability: 0.4 },
       better: loss ? { cell: { row: 2, col: 2 }, winProbability: 0.4 + loss } : undefined,
-      turningPoints: index === 9 ? [7, 9] : [],
+      turningPoints: index === 9 ? [3, 5, 7] : [],
     }),
   );
   const frames = messages.map((message) =>
@@ -68,6 +68,7 @@ test("a resumed review grades every move, and chooses turning points among them 
   const trailers = encodeEnvelope(0x80, Buffer.from("grpc-status: 0\r\n"));
   await page.route("**/ReviewGame", (route) => {
     const request = fromBinary(ReviewGameRequestSchema, route.request().postDataBuffer()?.subarray(5) ?? Buffer.of());
+    if (request.earlier.length !== request.afterPly) return route.abort();
     // Without trailers, the stream counts as cut.
     const body = Buffer.concat(request.afterPly ? [...frames.slice(request.afterPly), trailers] : frames.slice(0, 6));
     return route.fulfill({ contentType: "application/grpc-web+proto", body });

@@ -74,7 +74,9 @@ impl AnalysisService for AnalysisApi {
             None => return Err(parse::missing_subject("game_id or record")),
         };
         self.0.admit_review(&caller)?;
-        let start = (self.0.clone(), caller, record.start().board().clone(), Review::new(record));
+        let (board, mut review) = (record.start().board().clone(), Review::new(record));
+        searching::recall(&mut review, request.earlier, after_ply);
+        let start = (self.0.clone(), caller, board, review);
         let verdicts = stream::try_unfold(start, move |(service, caller, board, mut review)| async move {
             let next_turn = move |stop: Stop<'_>| (review.find(|turn| turn.ply > after_ply || stop()), review);
             let (next, mut review) = replay_on(&board, &caller, next_turn).await?;

@@ -11,7 +11,7 @@ use crate::api::pb::suggest_move_request::Subject;
 use crate::engine::Level;
 use crate::engine::{Player, Position};
 use crate::game::{Caller, Refusal};
-use crate::search::{Grade, Limits, Line, Review, Verdict};
+use crate::search::{Cost, Grade, Limits, Line, Review, Verdict};
 use crate::server::service::{Error, Service, Suggestion};
 
 const DEFAULT_TIME: Duration = Duration::from_millis(500);
@@ -124,6 +124,16 @@ pub(super) fn answer(suggestion: &Suggestion, about: About) -> pb::SuggestMoveRe
 
 pub(super) fn review_nodes(nodes: u64) -> Result<u64, Status> {
     Ok(at_most("nodes", nodes, MAX_REVIEW_NODES)?.unwrap_or(Review::DEFAULT_NODES))
+}
+
+/// Tells a review that is resumed what the caller knows of the moves that it skips.
+pub(super) fn recall(review: &mut Review, earlier: Vec<pb::ReviewGameResponse>, after_ply: u32) {
+    for verdict in earlier.into_iter().filter(|verdict| verdict.ply <= after_ply && !verdict.opening) {
+        let (ply, loss, is_graded) = (verdict.ply, verdict.loss, verdict.grade != 0);
+        if let (Some(player), Some(played)) = (Player::new(verdict.player), verdict.played) {
+            review.note(player, Cost { ply, loss, is_graded, win_probability: played.win_probability() });
+        }
+    }
 }
 
 pub(super) fn reviewed_move(verdict: Verdict) -> pb::ReviewGameResponse {

@@ -52,9 +52,12 @@ impl Service {
 
     pub async fn decline_rematch(self: &Arc<Self>, caller: &Caller, id: &GameId, token: Option<Digest>) -> Result<()> {
         let old = self.open(Reader::Player(caller), id).await?;
-        let id = old.read(|_, game| game.rematch_joins(token).map(|_| game.state().rematch_id()))??;
-        let unless_begun =
-            |game: &Game| game.state().vacant_seat().map(|_| Some(game.state().last_sequence)).ok_or(Refusal::Started);
+        let id = old.read(|_, game| game.rematch_to_decline(token))??;
+        let unless_begun = |game: &Game| match game.state() {
+            state if state.awaited_in_rematch().is_some() => Ok(Some(state.last_sequence)),
+            state if state.aborted.is_some() => Err(Refusal::Aborted),
+            _ => Err(Refusal::Started),
+        };
         match self.delete_if(caller, &id, unless_begun).await {
             Err(Error::GameNotFound) => Ok(()),
             deleted => deleted,

@@ -5,6 +5,7 @@
 //! and for a grace after that, in which the players reconnect.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -20,8 +21,8 @@ use crate::server::store::{OutageRule, Tick};
 const TICK_INTERVAL: Duration = Duration::from_millis(200);
 /// A tick older than this is renewed before the clock is read.
 const FRESH: Duration = Duration::from_millis(350);
-/// A longer silence is an outage.
-const LONGEST_GAP_MS: u32 = 750;
+/// A silence this long is an outage.
+const OUTAGE_MS: u32 = 750;
 /// A client that is refused waits about this long before its first retry, and longer the longer that goes on.
 const LEAST_GRACE_MS: u32 = 2000;
 const DEADLINES_A_READ: usize = 256;
@@ -32,6 +33,8 @@ pub(super) struct PlayClock {
     /// The last tick: when it was sent, and what the play clock read.
     tick: Mutex<Option<(Instant, Tick)>>,
     ticking: tokio::sync::Mutex<()>,
+    /// Whether this server has ticked since it started, or found that no clock runs.
+    has_caught_up: AtomicBool,
 }
 
 impl PlayClock {
@@ -73,12 +76,15 @@ impl Service {
         // Nobody ticks while no clock runs, so that silence earns no grace.
         let was_idle = self.play_clock.read_if_newer_than(FRESH).is_none() && self.deadlines(1).await?.is_empty();
         let most_pause_ms = if was_idle { 0 } else { milliseconds(self.config.outage_grace) };
-        // A restart has cut every connection, however short it was.
-        let least_pause_ms = if lock(&self.play_clock.tick).is_none() { most_pause_ms } else { LEAST_GRACE_MS };
-        let (sent, rule) =
-            (Instant::now(), OutageRule { longest_gap_ms: LONGEST_GAP_MS, least_pause_ms, most_pause_ms });
+        let rule = match self.play_clock.has_caught_up.load(Relaxed) {
+            // A restart has cut this server's connections, however short it was, and whatever other replicas did.
+            false => OutageRule { gap_ms: 0, least_pause_ms: most_pause_ms, most_pause_ms },
+            true => OutageRule { gap_ms: OUTAGE_MS, least_pause_ms: LEAST_GRACE_MS, most_pause_ms },
+        };
+        let sent = Instant::now();
         let tick = self.store.tick(now_ms(), rule).await?;
         *lock(&self.play_clock.tick) = Some((sent, tick));
+        self.play_clock.has_caught_up.store(true, Relaxed);
         Ok(tick)
     }
 
@@ -126,6 +132,7 @@ impl Service {
     async fn find_overdue(&self, busy: &HashSet<GameId>) -> Result<(Vec<GameId>, Duration)> {
         let deadlines = self.deadlines(DEADLINES_A_READ + busy.len()).await?;
         if deadlines.is_empty() {
+            self.play_clock.has_caught_up.store(true, Relaxed);
             return Ok((Vec::new(), TICK_INTERVAL));
         }
         let Tick { clock_ms: now_ms, pause_ms } = self.read_clock(TICK_INTERVAL / 2).await?;

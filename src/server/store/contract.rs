@@ -261,9 +261,9 @@ async fn expiry_takes_only_idle_games_and_walks_past_the_others(one: &dyn Store,
 }
 
 async fn the_play_clock_gains_short_gaps_only(one: &dyn Store, other: &dyn Store) {
-    let tick = async |store: &dyn Store, now_ms, longest_gap_ms| {
+    let tick = async |store: &dyn Store, now_ms, gap_ms| {
         tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-        store.tick(now_ms, OutageRule { longest_gap_ms, ..OutageRule::default() }).await.unwrap().clock_ms
+        store.tick(now_ms, OutageRule { gap_ms, ..OutageRule::default() }).await.unwrap().clock_ms
     };
     assert_eq!(tick(one, 1_000_000, 60_000).await, 0);
 
@@ -274,15 +274,15 @@ async fn the_play_clock_gains_short_gaps_only(one: &dyn Store, other: &dyn Store
 }
 
 async fn the_play_clock_stands_still_for_a_while_after_an_outage(one: &dyn Store, other: &dyn Store) {
-    let tick = async |store: &dyn Store, now_ms, longest_gap_ms, most_pause_ms| {
+    let tick = async |store: &dyn Store, now_ms, gap_ms, most_pause_ms| {
         tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-        store.tick(now_ms, OutageRule { longest_gap_ms, least_pause_ms: 0, most_pause_ms }).await.unwrap()
+        store.tick(now_ms, OutageRule { gap_ms, least_pause_ms: 0, most_pause_ms }).await.unwrap()
     };
     assert_eq!(tick(one, 1_000_000, 60_000, 10).await, Tick { clock_ms: 0, pause_ms: 10 });
     let resumed = tick(other, 1_000_020, 60_000, 10).await;
     assert!(resumed.clock_ms >= 10 && resumed.pause_ms == 0, "{resumed:?}");
 
-    let rule = OutageRule { longest_gap_ms: 0, least_pause_ms: 600_000, most_pause_ms: 900_000 };
+    let rule = OutageRule { gap_ms: 0, least_pause_ms: 600_000, most_pause_ms: 900_000 };
     tokio::time::sleep(std::time::Duration::from_millis(20)).await;
     assert_eq!(one.tick(1_000_040, rule).await.unwrap(), Tick { pause_ms: 600_000, ..resumed });
     // Neither a tick in good time nor a shorter outage ends the pause.

@@ -177,7 +177,8 @@ pub(crate) struct Expired {
 /// What the play clock takes for an outage, and how long it then stands still: as long again, within these bounds.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct OutageRule {
-    pub longest_gap_ms: u32,
+    /// The shortest silence that is one.
+    pub gap_ms: u32,
     pub least_pause_ms: u32,
     pub most_pause_ms: u32,
 }
@@ -278,8 +279,8 @@ pub(crate) trait Store: TournamentStore {
     async fn next_deadlines(&self, limit: u32) -> StoreResult<Vec<(GameId, u64)>>;
 
     /// Records that a server is alive, and reads the play clock. That gains the time since the tick before, but for an
-    /// outage and the pause after it. Any time in which no server can have been running is an outage. A shared store goes
-    /// by its own time instead of `now_ms`, because its servers may disagree.
+    /// outage and the pause after it. A shared store goes by its own time instead of `now_ms`, because its servers may
+    /// disagree.
     async fn tick(&self, now_ms: u64, rule: OutageRule) -> StoreResult<Tick>;
 
     /// Finishes what is queued and lets go of the database.

@@ -69,6 +69,19 @@ async fn a_join_that_races_a_calling_off_is_never_lost() {
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL: use tests/run"]
+async fn a_replicas_start_holds_the_clocks_for_those_who_are_reconnecting() {
+    let database = Database::new().await;
+    let [one] = database.replicas().await;
+    let table =
+        one.create(NewGameRequest { clock: Some(Clock { move_ms: 3_600_000, ..default() }), ..game("3x3") }).await;
+
+    let _other = database.launch().flag("--outage-grace", "1h").start().await;
+
+    eventually(async || (one.get(&table).await.clock_pause_ms > 1_800_000).then_some(())).await;
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL: use tests/run"]
 async fn a_seat_is_left_and_a_rematch_agreed_across_replicas() {
     let [one, other] = Database::new().await.replicas().await;
     let table = one.create(seated("3x3", [open_seat(), open_seat()])).await;

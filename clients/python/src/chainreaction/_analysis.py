@@ -56,4 +56,4 @@ class ReviewedMove:
     is_opening: bool = False
     """Whether the move was dealt, so that it was not the player's choice."""
     turning_points: tuple[int, ...] = ()
-    """Only on the last move: the plies at which each player who is out lost the most, up to three each."""
+    """Only on the last move: the plies at which the players who are out lost the game, up to three each."""

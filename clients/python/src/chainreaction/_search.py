@@ -97,4 +97,5 @@ async def review(
     async with aclosing(connection.restarting(request, analysis_pb.ReviewGameResponse, is_new)) as messages:
         async for message in messages:
             request.after_ply = message.ply
+            request.earlier.append(message)
             yield _decode.reviewed_move(message)

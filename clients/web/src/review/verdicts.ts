@@ -13,25 +13,12 @@ const MAX_NODES_PER_MOVE = 50_000;
 const MIN_NODES_PER_MOVE = 1000;
 /** Opening a review again loses its place behind other searches, so it gets longer than other streams. */
 const MAX_SILENCE_MS = 300_000;
-/** For each player who is out, as in ReviewGameResponse.turning_points. */
-const MAX_TURNING_POINTS = 3;
 
 export type Verdict = ReviewGameResponse;
 
 export function nodesPerMove(game: Game): bigint {
   const share = Math.floor(NODES_PER_GAME / (game.ply || 1));
   return BigInt(Math.max(MIN_NODES_PER_MOVE, Math.min(share, MAX_NODES_PER_MOVE)));
-}
-
-/** The server names those among the moves of its last call. The moves up to `resumedAfter` must compete with them. */
-function turningPointsOf(game: Game, verdicts: Verdict[], named: number[], resumedAfter: number): Verdict[] {
-  const candidates = verdicts.filter(({ ply, loss }) => (ply <= resumedAfter ? loss > 0 : named.includes(ply)));
-  const worstOf = (loser: number) =>
-    candidates
-      .filter(({ player }) => player === loser)
-      .sort((one, other) => other.loss - one.loss)
-      .slice(0, MAX_TURNING_POINTS);
-  return (game.position?.out ?? []).flatMap(worstOf).sort((one, other) => one.ply - other.ply);
 }
 
 /** The engine's verdicts so far, in order of ply. The turning points come once it has judged every move. */
@@ -44,18 +31,12 @@ export function useVerdicts(game: Game) {
       heartbeats: true,
     };
     const judged: Verdict[] = [];
-    let afterPly = 0;
-    let latest = { named: [] as number[], resumedAfter: 0 };
     await follow(
       {
-        open: (options) => {
-          afterPly = judged.length;
-          return analysis.reviewGame({ ...request, afterPly }, options);
-        },
+        open: (options) => analysis.reviewGame({ ...request, afterPly: judged.length, earlier: [...judged] }, options),
         receive: (verdict) => {
           if (verdict.heartbeat) return;
           judged.push(verdict);
-          latest = { named: verdict.turningPoints, resumedAfter: afterPly };
           // A running game may have gone on.
           if (verdict.ply <= (game.ply ?? 0)) setVerdicts([...judged]);
         },
@@ -63,7 +44,7 @@ export function useVerdicts(game: Game) {
       },
       { signal, quiet: true },
     );
-    return turningPointsOf(game, judged.slice(0, game.ply ?? 0), latest.named, latest.resumedAfter);
+    return judged.slice(0, game.ply ?? 0).filter(({ ply }) => judged.at(-1)?.turningPoints.includes(ply));
   };
   const { value: turningPoints, error, retry } = useLoad(review, [game.id]);
   const retryWithKey = async () => {

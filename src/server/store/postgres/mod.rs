@@ -50,10 +50,11 @@ const TICK: &str = "
         FROM held
     )
     UPDATE play_clock SET beat_ms = ms,
-        clock_ms = clock_ms + CASE WHEN ms - beat_ms BETWEEN 0 AND $1 THEN greatest(ms - beat_ms - pause_ms, 0) ELSE 0 END,
+        clock_ms = clock_ms +
+            CASE WHEN ms - beat_ms BETWEEN 0 AND $1::bigint - 1 THEN greatest(ms - beat_ms - pause_ms, 0) ELSE 0 END,
         pause_ms = greatest(
             pause_ms - greatest(ms - beat_ms, 0),
-            CASE WHEN ms - beat_ms BETWEEN 0 AND $1 THEN 0 ELSE least(greatest(ms - beat_ms, $2), $3) END
+            CASE WHEN ms - beat_ms BETWEEN 0 AND $1::bigint - 1 THEN 0 ELSE least(greatest(ms - beat_ms, $2), $3) END
         )
     FROM now RETURNING clock_ms, pause_ms";
 
@@ -196,7 +197,7 @@ impl Store for PostgresStore {
     }
 
     async fn tick(&self, _: u64, rule: OutageRule) -> StoreResult<Tick> {
-        let [gap, least, most] = [rule.longest_gap_ms, rule.least_pause_ms, rule.most_pause_ms].map(i64::from);
+        let [gap, least, most] = [rule.gap_ms, rule.least_pause_ms, rule.most_pause_ms].map(i64::from);
         let rows = self.clock.query(TICK, &[&gap, &least, &most]).await?;
         let row = expect(rows.first(), "a play clock")?;
         Ok(Tick { clock_ms: time(row, 0), pause_ms: time(row, 1) })

@@ -198,13 +198,13 @@ pub(super) fn next_deadlines(db: &Connection, limit: u32) -> Result<Vec<(GameId,
 
 pub(super) fn tick(db: &Connection, now_ms: u64, rule: OutageRule) -> Result<Tick> {
     let sql = "UPDATE play_clock SET beat_ms = ?1,
-                   clock_ms = clock_ms + iif(?1 - beat_ms BETWEEN 0 AND ?2, max(?1 - beat_ms - pause_ms, 0), 0),
+                   clock_ms = clock_ms + iif(?1 - beat_ms BETWEEN 0 AND ?2 - 1, max(?1 - beat_ms - pause_ms, 0), 0),
                    pause_ms = max(
                        pause_ms - max(?1 - beat_ms, 0),
-                       iif(?1 - beat_ms BETWEEN 0 AND ?2, 0, min(max(?1 - beat_ms, ?3), ?4))
+                       iif(?1 - beat_ms BETWEEN 0 AND ?2 - 1, 0, min(max(?1 - beat_ms, ?3), ?4))
                    )
                RETURNING clock_ms, pause_ms";
-    let values = (now_ms.cast_signed(), rule.longest_gap_ms, rule.least_pause_ms, rule.most_pause_ms);
+    let values = (now_ms.cast_signed(), rule.gap_ms, rule.least_pause_ms, rule.most_pause_ms);
     let (clock_ms, pause_ms): (i64, i64) = db.prepare_cached(sql)?.query_one(values, |row| row.try_into())?;
     Ok(Tick { clock_ms: clock_ms.cast_unsigned(), pause_ms: pause_ms.cast_unsigned() })
 }

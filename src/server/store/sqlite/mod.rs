@@ -17,7 +17,6 @@ mod worker;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
@@ -46,7 +45,7 @@ pub(crate) struct SqliteStore {
     lister: Worker,
     /// For deadlines alone.
     timer: Worker,
-    has_ticked: AtomicBool,
+
     /// `None` in memory, where writing a page costs nothing.
     tail: Option<Arc<Tail>>,
     lock: Option<File>,
@@ -61,7 +60,7 @@ impl SqliteStore {
             lister: Worker::spawn("store-lister", open::for_reading(path)?, Grouping::Read)?,
             timer: Worker::spawn("store-timer", open::for_reading(path)?, Grouping::Read)?,
             writer: Worker::spawn("store-writer", writer, Grouping::Commit)?,
-            has_ticked: AtomicBool::new(false),
+
             tail: Some(Arc::new(Tail::new())),
             lock: Some(lock),
         })
@@ -75,7 +74,7 @@ impl SqliteStore {
             lister: self.lister.clone(),
             timer: self.timer.clone(),
             writer: self.writer.clone(),
-            has_ticked: AtomicBool::new(true),
+
             tail: self.tail.clone(),
             lock: None,
         }
@@ -84,7 +83,7 @@ impl SqliteStore {
     pub fn in_memory() -> Result<Self, OpenError> {
         let writer = Worker::spawn("store", open::in_memory()?, Grouping::Savepoint)?;
         let [reader, lister, timer] = [(); 3].map(|()| writer.clone());
-        Ok(Self { reader, lister, timer, writer, has_ticked: AtomicBool::new(false), tail: None, lock: None })
+        Ok(Self { reader, lister, timer, writer, tail: None, lock: None })
     }
 }
 
@@ -194,9 +193,7 @@ impl Store for SqliteStore {
     }
 
     async fn tick(&self, now_ms: u64, rule: OutageRule) -> StoreResult<Tick> {
-        // A file has one server, so the time before its first tick was an outage however short.
-        let longest_gap_ms = if self.has_ticked.swap(true, Ordering::Relaxed) { rule.longest_gap_ms } else { 0 };
-        self.writer.run(move |db| games::tick(db, now_ms, OutageRule { longest_gap_ms, ..rule })).await
+        self.writer.run(move |db| games::tick(db, now_ms, rule)).await
     }
 
     async fn close(&self) {

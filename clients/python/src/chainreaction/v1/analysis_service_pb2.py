@@ -15,7 +15,7 @@ _sym_db = _symbol_database.Default()
 from chainreaction.v1 import game_service_pb2 as chainreaction_dot_v1_dot_game__service__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'chainreaction/v1/analysis_service.proto\x12\x10\x63hainreaction.v1\x1a#chainreaction/v1/game_service.proto\"a\n\x15StreamAnalysisRequest\x12\x34\n\x06search\x18\x01 \x01(\x0b\x32$.chainreaction.v1.SuggestMoveRequest\x12\x12\n\nheartbeats\x18\x02 \x01(\x08\"\x8d\x01\n\x16StreamAnalysisResponse\x12\x35\n\x06result\x18\x01 \x01(\x0b\x32%.chainreaction.v1.SuggestMoveResponse\x12\x0c\n\x04\x64one\x18\x02 \x01(\x08\x12.\n\theartbeat\x18\x03 \x01(\x0b\x32\x1b.chainreaction.v1.Heartbeat\"y\n\x11ReviewGameRequest\x12\x11\n\x07game_id\x18\x01 \x01(\tH\x00\x12\x10\n\x06record\x18\x02 \x01(\tH\x00\x12\r\n\x05nodes\x18\x03 \x01(\x04\x12\x11\n\tafter_ply\x18\x04 \x01(\r\x12\x12\n\nheartbeats\x18\x05 \x01(\x08\x42\t\n\x07subject\"\xa1\x02\n\x12ReviewGameResponse\x12\x0b\n\x03ply\x18\x01 \x01(\r\x12\x0e\n\x06player\x18\x02 \x01(\r\x12&\n\x06played\x18\x03 \x01(\x0b\x32\x16.chainreaction.v1.Line\x12&\n\x06\x62\x65tter\x18\x04 \x01(\x0b\x32\x16.chainreaction.v1.Line\x12\x0f\n\x07\x62lunder\x18\x05 \x01(\x08\x12.\n\theartbeat\x18\x06 \x01(\x0b\x32\x1b.chainreaction.v1.Heartbeat\x12&\n\x05grade\x18\x07 \x01(\x0e\x32\x17.chainreaction.v1.Grade\x12\x0c\n\x04loss\x18\x08 \x01(\x02\x12\x0f\n\x07opening\x18\t \x01(\x08\x12\x16\n\x0eturning_points\x18\n \x03(\r*Z\n\x05Grade\x12\x15\n\x11GRADE_UNSPECIFIED\x10\x00\x12\x14\n\x10GRADE_INACCURACY\x10\x01\x12\x11\n\rGRADE_MISTAKE\x10\x02\x12\x11\n\rGRADE_BLUNDER\x10\x03\x32\xd3\x01\n\x0f\x41nalysisService\x12\x65\n\x0eStreamAnalysis\x12\'.chainreaction.v1.StreamAnalysisRequest\x1a(.chainreaction.v1.StreamAnalysisResponse0\x01\x12Y\n\nReviewGame\x12#.chainreaction.v1.ReviewGameRequest\x1a$.chainreaction.v1.ReviewGameResponse0\x01\x42\"Z chainreaction/v1;chainreactionv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'chainreaction/v1/analysis_service.proto\x12\x10\x63hainreaction.v1\x1a#chainreaction/v1/game_service.proto\"a\n\x15StreamAnalysisRequest\x12\x34\n\x06search\x18\x01 \x01(\x0b\x32$.chainreaction.v1.SuggestMoveRequest\x12\x12\n\nheartbeats\x18\x02 \x01(\x08\"\x8d\x01\n\x16StreamAnalysisResponse\x12\x35\n\x06result\x18\x01 \x01(\x0b\x32%.chainreaction.v1.SuggestMoveResponse\x12\x0c\n\x04\x64one\x18\x02 \x01(\x08\x12.\n\theartbeat\x18\x03 \x01(\x0b\x32\x1b.chainreaction.v1.Heartbeat\"\xb0\x01\n\x11ReviewGameRequest\x12\x11\n\x07game_id\x18\x01 \x01(\tH\x00\x12\x10\n\x06record\x18\x02 \x01(\tH\x00\x12\r\n\x05nodes\x18\x03 \x01(\x04\x12\x11\n\tafter_ply\x18\x04 \x01(\r\x12\x12\n\nheartbeats\x18\x05 \x01(\x08\x12\x35\n\x07\x65\x61rlier\x18\x06 \x03(\x0b\x32$.chainreaction.v1.ReviewGameResponseB\t\n\x07subject\"\xa1\x02\n\x12ReviewGameResponse\x12\x0b\n\x03ply\x18\x01 \x01(\r\x12\x0e\n\x06player\x18\x02 \x01(\r\x12&\n\x06played\x18\x03 \x01(\x0b\x32\x16.chainreaction.v1.Line\x12&\n\x06\x62\x65tter\x18\x04 \x01(\x0b\x32\x16.chainreaction.v1.Line\x12\x0f\n\x07\x62lunder\x18\x05 \x01(\x08\x12.\n\theartbeat\x18\x06 \x01(\x0b\x32\x1b.chainreaction.v1.Heartbeat\x12&\n\x05grade\x18\x07 \x01(\x0e\x32\x17.chainreaction.v1.Grade\x12\x0c\n\x04loss\x18\x08 \x01(\x02\x12\x0f\n\x07opening\x18\t \x01(\x08\x12\x16\n\x0eturning_points\x18\n \x03(\r*Z\n\x05Grade\x12\x15\n\x11GRADE_UNSPECIFIED\x10\x00\x12\x14\n\x10GRADE_INACCURACY\x10\x01\x12\x11\n\rGRADE_MISTAKE\x10\x02\x12\x11\n\rGRADE_BLUNDER\x10\x03\x32\xd3\x01\n\x0f\x41nalysisService\x12\x65\n\x0eStreamAnalysis\x12\'.chainreaction.v1.StreamAnalysisRequest\x1a(.chainreaction.v1.StreamAnalysisResponse0\x01\x12Y\n\nReviewGame\x12#.chainreaction.v1.ReviewGameRequest\x1a$.chainreaction.v1.ReviewGameResponse0\x01\x42\"Z chainreaction/v1;chainreactionv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -23,16 +23,16 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'chainreaction.v1.analysis_s
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z chainreaction/v1;chainreactionv1'
-  _globals['_GRADE']._serialized_start=756
-  _globals['_GRADE']._serialized_end=846
+  _globals['_GRADE']._serialized_start=812
+  _globals['_GRADE']._serialized_end=902
   _globals['_STREAMANALYSISREQUEST']._serialized_start=98
   _globals['_STREAMANALYSISREQUEST']._serialized_end=195
   _globals['_STREAMANALYSISRESPONSE']._serialized_start=198
   _globals['_STREAMANALYSISRESPONSE']._serialized_end=339
-  _globals['_REVIEWGAMEREQUEST']._serialized_start=341
-  _globals['_REVIEWGAMEREQUEST']._serialized_end=462
-  _globals['_REVIEWGAMERESPONSE']._serialized_start=465
-  _globals['_REVIEWGAMERESPONSE']._serialized_end=754
-  _globals['_ANALYSISSERVICE']._serialized_start=849
-  _globals['_ANALYSISSERVICE']._serialized_end=1060
+  _globals['_REVIEWGAMEREQUEST']._serialized_start=342
+  _globals['_REVIEWGAMEREQUEST']._serialized_end=518
+  _globals['_REVIEWGAMERESPONSE']._serialized_start=521
+  _globals['_REVIEWGAMERESPONSE']._serialized_end=810
+  _globals['_ANALYSISSERVICE']._serialized_start=905
+  _globals['_ANALYSISSERVICE']._serialized_end=1116
 # @@protoc_insertion_point(module_scope)

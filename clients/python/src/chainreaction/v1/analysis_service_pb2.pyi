@@ -37,18 +37,20 @@ class StreamAnalysisResponse(_message.Message):
     def __init__(self, result: _Optional[_Union[_game_service_pb2.SuggestMoveResponse, _Mapping]] = ..., done: bool = ..., heartbeat: _Optional[_Union[_game_service_pb2.Heartbeat, _Mapping]] = ...) -> None: ...
 
 class ReviewGameRequest(_message.Message):
-    __slots__ = ("game_id", "record", "nodes", "after_ply", "heartbeats")
+    __slots__ = ("game_id", "record", "nodes", "after_ply", "heartbeats", "earlier")
     GAME_ID_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     AFTER_PLY_FIELD_NUMBER: _ClassVar[int]
     HEARTBEATS_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_FIELD_NUMBER: _ClassVar[int]
     game_id: str
     record: str
     nodes: int
     after_ply: int
     heartbeats: bool
-    def __init__(self, game_id: _Optional[str] = ..., record: _Optional[str] = ..., nodes: _Optional[int] = ..., after_ply: _Optional[int] = ..., heartbeats: bool = ...) -> None: ...
+    earlier: _containers.RepeatedCompositeFieldContainer[ReviewGameResponse]
+    def __init__(self, game_id: _Optional[str] = ..., record: _Optional[str] = ..., nodes: _Optional[int] = ..., after_ply: _Optional[int] = ..., heartbeats: bool = ..., earlier: _Optional[_Iterable[_Union[ReviewGameResponse, _Mapping]]] = ...) -> None: ...
 
 class ReviewGameResponse(_message.Message):
     __slots__ = ("ply", "player", "played", "better", "blunder", "heartbeat", "grade", "loss", "opening", "turning_points")
