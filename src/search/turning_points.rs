@@ -51,7 +51,7 @@ mod tests {
 
     #[test]
     fn a_blunder_that_went_unpunished_is_no_turning_point() {
-        assert_eq!(of(&[(50, 10), (55, 45), (44, 40), (40, 15), (12, 2), (0, 0)]), [4, 2, 5]);
+        assert_eq!(of(&[(50, 10), (55, 45), (44, 40), (40, 15), (12, 5), (0, 0)]), [4, 2, 5]);
     }
 
     #[test]
