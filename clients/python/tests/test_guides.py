@@ -71,7 +71,7 @@ def test_the_api(shell, address):
 
 
 def test_writing_a_bot(shell, address, client):
-    check, register, play = example("bots.md", "bot check").replace("HOST:PORT", address).splitlines()
+    check, register, play = example("bots.md", "bot register").replace("HOST:PORT", address).splitlines()
     shell.run(check)
 
     def is_connected():
