@@ -2,6 +2,7 @@ import { type Game, SeatKind } from "@proto/game";
 import type { Position } from "@proto/position";
 import { useState } from "preact/hooks";
 import { seatsIn } from "../game/seats";
+import { importGame } from "../game/start";
 import { engineLevel, LEVELS, playerName } from "../preferences";
 import { links } from "../routes";
 import { Dialog } from "../ui/dialog";
@@ -9,7 +10,6 @@ import { Player } from "../ui/player";
 import { Toast } from "../ui/problem";
 import { useAction } from "../ui/tasks";
 import { namesOf } from "../words";
-import { importGame } from "./import";
 import type { Replay } from "./replay";
 
 /** In place of an engine's level. */

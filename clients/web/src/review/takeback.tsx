@@ -4,10 +4,10 @@ import { reasonOf } from "../api/errors";
 import { present } from "../api/present";
 import { call } from "../api/retry";
 import { forgetSeats, type Seats } from "../game/seats";
+import { importGame } from "../game/start";
 import { links } from "../routes";
 import { Toast } from "../ui/problem";
 import { useAction } from "../ui/tasks";
-import { importGame } from "./import";
 import { readHistory, recordOf } from "./steps";
 
 /** How long deleting the old game is tried for. After that it stays among "Your games". */
