@@ -157,3 +157,33 @@ test("a doubled or held Enter plays one move, and a dialog passes none on to the
   await expectCell(page, 0, 0, "1 orb, Bo");
   expect(moves()).toBe(2);
 });
+
+test.describe("a tap that comes just too late", () => {
+  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true });
+
+  test("for an animation, a dialog or a turn plays nothing for the next person", async ({ page, server }) => {
+    const moves = countMoves(page);
+    await page.clock.install({ time: 0 });
+    const game = await openAsHost(page, server, { notation: "3x4 1A..1B/..../1C..1D players=4 turn=A" });
+    await page.getByLabel("Normal").check();
+    await page.clock.pauseAt(3_600_000);
+    const tapLate = async (next: string) => {
+      await expect(heading(page)).toHaveText(`${next} to move`);
+      await cell(page, 1, 2).tap();
+      await page.clock.runFor(1000);
+    };
+
+    await game.move(0, 0);
+    await expect(button(page, "Skip")).toBeEnabled();
+    await page.clock.runFor(700);
+    await tapLate("Blue");
+    await button(page, "Resign").tap();
+    await game.resign(2);
+    await tapLate("Gold");
+
+    await cell(page, 1, 1).tap();
+    await expect(page).toHaveTitle(/^Green to move/);
+    expect((await server.games.getGame({ gameId: game.gameId })).game?.lastMove).toMatchObject({ row: 1, col: 1 });
+    expect(moves()).toBe(1);
+  });
+});

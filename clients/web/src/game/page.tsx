@@ -16,6 +16,7 @@ import { Facts } from "./facts";
 import { headline, tabTitle } from "./headline";
 import { useHint } from "./hint";
 import { Invitations } from "./invitations";
+import { useNoLateMoves } from "./late-presses";
 import { LiveGame } from "./live";
 import { AwaitedPlayers, RematchOff } from "./rematch-notices";
 import { Roster } from "./roster";
@@ -43,6 +44,7 @@ function Table({ live }: { live: LiveGame }) {
 
   const [refusal, setRefusal] = useState<unknown>();
   useEffect(() => setRefusal(undefined), [frame.ply, position.out.length]);
+  useNoLateMoves(stage.playing.value, `${game.status} ${position.out.length}`);
   const pick = (index: number) => {
     if (stage.playing.value) stage.skip();
     else if (mayMove && stage.layout.masses[index]) {

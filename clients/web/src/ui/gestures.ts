@@ -11,6 +11,13 @@ const PRESSING_KEYS = ["Enter", " "];
 /** One press, or several in quick succession. `control` is what the first was aimed at. */
 type Gesture = { control: Element | null; first: Event; endedAt: number };
 
+/** A press on a cell that begins before this time does nothing. */
+let cellsWakeAt = 0;
+
+export function ignoreCellsFor(ms: number): void {
+  cellsWakeAt = Math.max(cellsWakeAt, performance.now() + ms);
+}
+
 const controlUnder = (event: Event) => (event.target instanceof Element ? event.target.closest(CONTROL) : null);
 
 function isInSamePlace({ control, first }: Gesture, event: PointerEvent): boolean {
@@ -33,12 +40,19 @@ function isUnintended({ control }: Gesture, event: Event): boolean {
 export function ignoreUnintendedPresses(): void {
   let gesture: Gesture | undefined;
   let ignoring = false;
+  let pressedAt = 0;
 
   const isRecent = (event: Event) => gesture !== undefined && event.timeStamp - gesture.endedAt < DOUBLE_PRESS_MS;
   const press = (event: Event, continues: boolean) => {
     if (!gesture || !continues) gesture = { control: controlUnder(event), first: event, endedAt: event.timeStamp };
     gesture.endedAt = event.timeStamp;
+    pressedAt = event.timeStamp;
     ignoring = continues && isUnintended(gesture, event);
+  };
+  const isIgnored = (event: Event) => ignoring || (pressedAt < cellsWakeAt && controlUnder(event)?.matches(CELL));
+  const startAfresh = () => {
+    gesture = undefined;
+    cellsWakeAt = 0;
   };
   const ignore = (event: Event) => {
     event.preventDefault();
@@ -56,20 +70,15 @@ export function ignoreUnintendedPresses(): void {
     if (hasLeft && event.pointerType === "mouse") gesture = undefined;
   });
   // A drag that scrolls has pressed nothing.
-  on("pointercancel", () => {
-    gesture = undefined;
-  });
+  on("pointercancel", startAfresh);
   on("click", (event) => {
     // A click without a count comes from a key or a screen reader.
-    if (ignoring && event.detail > 0) ignore(event);
+    if (isIgnored(event) && event.detail > 0) ignore(event);
   });
   on("keydown", (event) => {
-    if (!PRESSING_KEYS.includes(event.key)) {
-      gesture = undefined;
-      return;
-    }
+    if (!PRESSING_KEYS.includes(event.key)) return startAfresh();
     press(event, gesture?.first instanceof KeyboardEvent && (event.repeat || isRecent(event)));
-    if (ignoring) ignore(event);
+    if (isIgnored(event)) ignore(event);
   });
   on("keyup", (event) => {
     if (gesture && PRESSING_KEYS.includes(event.key)) gesture.endedAt = event.timeStamp;
