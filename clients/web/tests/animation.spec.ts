@@ -1,10 +1,11 @@
-import { create, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Page } from "@playwright/test";
 import type { EventSchema } from "@proto/event";
 import { StreamEventsResponseSchema } from "@proto/game_service";
 import { expect, test } from "./harness/fixtures";
 import { button, cell, expectCell, heading, hostGame } from "./harness/games";
 import type { Server } from "./harness/server";
+import { fulfilStream } from "./harness/streams";
 
 /** Red's move at the top left runs along the top row, one cell a wave. */
 const FUSE = "2x5 1A2A2A2A./....1B turn=A";
@@ -129,23 +130,14 @@ test.describe("with motion", () => {
       waveCount: 4,
       wavesTruncated: true,
     };
-    const body = grpcWebStream([{ sequence: 2 }, { sequence: 3, kind: { case: "movePlayed", value: move } }]);
-    await page.route("**/StreamEvents", (route) => route.fulfill({ body, contentType: "application/grpc-web+proto" }));
+    const events: MessageInitShape<typeof EventSchema>[] = [
+      { sequence: 2 },
+      { sequence: 3, kind: { case: "movePlayed", value: move } },
+    ];
+    const messages = events.map((value) => ({ item: { case: "event" as const, value } }));
+    await page.route("**/StreamEvents", (route) => fulfilStream(route, StreamEventsResponseSchema, messages, "whole"));
     await page.goto(game.link);
     await expectCell(page, 0, 4, "1 orb, Red");
     await expect(heading(page)).toHaveText("Blue to move");
   });
 });
-
-function grpcWebStream(events: MessageInitShape<typeof EventSchema>[]): Buffer {
-  const frame = (flags: number, payload: Uint8Array) => {
-    const header = Buffer.from([flags, 0, 0, 0, 0]);
-    header.writeUInt32BE(payload.length, 1);
-    return Buffer.concat([header, payload]);
-  };
-  const messages = events.map((value) => create(StreamEventsResponseSchema, { item: { case: "event", value } }));
-  return Buffer.concat([
-    ...messages.map((message) => frame(0, toBinary(StreamEventsResponseSchema, message))),
-    frame(0x80, Buffer.from("grpc-status: 0\r\n")),
-  ]);
-}

@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "./harness/fixtures";
-import { button, cell, endGesture, expectCell, heading, play, setUpGame } from "./harness/games";
+import { button, cell, expectCell, heading, play, setUpGame } from "./harness/games";
 import { openAsHost } from "./harness/seated";
 
 const scrollOf = (page: Page) => page.locator(".board-window").evaluate((pane) => [pane.scrollLeft, pane.scrollTop]);
@@ -57,7 +57,6 @@ test("the form marks a bad hole, and remembers its settings unless they are dama
   await expect(page.getByRole("alert")).toContainText("Cell at row 0, column 0 has fewer than two neighbours");
   await expect(page.getByRole("gridcell", { name: "not allowed" })).toHaveCount(2);
   await expectCell(page, 0, 1, "hole, not allowed");
-  await endGesture(page);
   await cell(page, 0, 1).click();
   await expect(page.getByRole("gridcell", { name: "not allowed" })).toHaveCount(0);
   await button(page, "Start the game").click();

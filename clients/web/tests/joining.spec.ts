@@ -1,15 +1,10 @@
 import type { Page } from "@playwright/test";
 import { SeatKind } from "@proto/game";
 import { expect, test } from "./harness/fixtures";
-import { button, heading, hostGame, seat } from "./harness/games";
+import { button, enterKey, heading, hostGame, seat } from "./harness/games";
 
 const OPEN = { kind: SeatKind.OPEN };
 const TIMED_GAME = { seats: [{ name: "Ada" }, OPEN], clock: { initialMs: 3_600_000, incrementMs: 2000 } };
-
-async function enterKey(page: Page, key: string): Promise<void> {
-  await page.getByLabel("Key", { exact: true }).fill(key);
-  await button(page, "Continue").click();
-}
 
 const keptKey = (page: Page) => page.evaluate(() => JSON.parse(localStorage["chain-reaction.api-key"]));
 

@@ -1,5 +1,3 @@
-import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
-import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import type { Page } from "@playwright/test";
 import { ReviewGameRequestSchema, ReviewGameResponseSchema } from "@proto/analysis_service";
 import { expect, test } from "./harness/fixtures";
@@ -16,6 +14,7 @@ import {
   setHidden,
   startHotSeat,
 } from "./harness/games";
+import { fulfilStream, requestOf } from "./harness/streams";
 
 /** The server carries out the next such call, but the page never hears so. */
 async function loseNextAnswer(page: Page, method: string): Promise<void> {
@@ -89,18 +88,12 @@ test("a review asks for heartbeats, and resumes after its last verdict", async (
   await game.move(0, 0);
   await game.move(2, 2);
   await game.resign(1);
-  const envelope = (message: MessageInitShape<typeof ReviewGameResponseSchema>) =>
-    encodeEnvelope(0, toBinary(ReviewGameResponseSchema, create(ReviewGameResponseSchema, message)));
-  // Without trailers, the stream counts as cut.
-  const body = Buffer.concat([
-    envelope({ ply: 1, player: 1, played: { cell: { row: 0, col: 0 } } }),
-    envelope({ heartbeat: {} }),
-  ]);
+  const messages = [{ ply: 1, player: 1, played: { cell: { row: 0, col: 0 } } }, { heartbeat: {} }];
   const asked: [number, boolean][] = [];
   await page.route("**/ReviewGame", (route) => {
-    const request = fromBinary(ReviewGameRequestSchema, route.request().postDataBuffer()?.subarray(5) ?? Buffer.of());
+    const request = requestOf(route, ReviewGameRequestSchema);
     asked.push([request.afterPly, request.heartbeats]);
-    return asked.length > 1 ? route.continue() : route.fulfill({ contentType: "application/grpc-web+proto", body });
+    return asked.length > 1 ? route.continue() : fulfilStream(route, ReviewGameResponseSchema, messages, "cut");
   });
   await page.goto(`${game.link}/review`);
   await expect(page.getByText(/The engine found .* in 2 moves/)).toBeVisible();

@@ -3,13 +3,13 @@ import { expect, test } from "./harness/fixtures";
 import {
   button,
   cell,
-  endGesture,
   expectCell,
   gameIdOf,
   heading,
   hostGame,
   play,
   pliesOf,
+  resign,
   seat,
   setUpGame,
   startHotSeat,
@@ -35,7 +35,6 @@ test("a person plays the engine to the end, and starts again", async ({ page, se
     await expect(legal.or(again)).toBeVisible();
     if (await again.isVisible()) break;
     await legal.click();
-    await endGesture(page);
     await expect.poll(() => pliesOf(server, gameIdOf(page))).toBeGreaterThan(ply);
     await expect(page.getByText(`Move ${ply + 3}`, { exact: true }).or(again)).toBeVisible();
   }
@@ -77,8 +76,7 @@ test("resigning asks first", async ({ page }) => {
   await button(page, "Not now").click();
   await play(page, 1, 1);
   await expect(heading(page)).toHaveText("Bo to move");
-  await button(page, "Resign").click();
-  await page.getByRole("dialog").getByRole("button", { name: "Resign" }).click();
+  await resign(page);
   await expect(heading(page)).toHaveText("Ada wins");
   await expect(seat(page, "Bo")).toContainText("2nd · resigned");
 });
@@ -132,8 +130,7 @@ test("a refusal goes when the game ends without another move", async ({ page }) 
   await expect(page.locator(".legal")).toHaveCount(8);
   await cell(page, 1, 1).click();
   await expect(page.getByRole("alert")).toBeVisible();
-  await button(page, "Resign").click();
-  await page.getByRole("dialog").getByRole("button", { name: "Resign" }).click();
+  await resign(page);
   await expect(heading(page)).toHaveText("Ada wins");
   await expect(page.getByRole("alert")).toHaveCount(0);
 });

@@ -9,6 +9,7 @@ import {
   heading,
   hostGame,
   play,
+  resign,
   seat,
   setUpGame,
   startHotSeat,
@@ -16,18 +17,13 @@ import {
 
 const news = (page: Page) => page.locator(".offer");
 
-async function resign(page: Page): Promise<void> {
-  await button(page, "Resign").click();
-  await page.getByRole("dialog").getByRole("button", { name: "Resign" }).click();
-  await expect(button(page, "Rematch")).toBeVisible();
-}
-
 /** Ada invites Bo, who resigns. */
 async function finishGame(page: Page, guest: Page): Promise<void> {
   await setUpGame(page, [3, 3], "Invite by link");
   await button(page, "Start the game").click();
   await acceptInvitation(guest, await page.getByLabel("Invitation link").inputValue(), "Bo");
   await resign(guest);
+  await expect(button(guest, "Rematch")).toBeVisible();
 }
 
 /** Skips the waits between polls until the page has the news. */

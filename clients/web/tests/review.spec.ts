@@ -1,11 +1,11 @@
-import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
-import { encodeEnvelope } from "@connectrpc/connect/protocol";
+import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Page } from "@playwright/test";
 import { Grade, ReviewGameRequestSchema, ReviewGameResponseSchema } from "@proto/analysis_service";
 import { SeatKind } from "@proto/game";
 import { expect, test } from "./harness/fixtures";
-import { button, cell, expectCell, gameIdOf, heading, hostGame, play, seat } from "./harness/games";
+import { button, cell, confirm, expectCell, gameIdOf, heading, hostGame, play, seat } from "./harness/games";
 import type { Server } from "./harness/server";
+import { fulfilStream, requestOf } from "./harness/streams";
 
 const banner = (page: Page) => page.locator(".banner");
 const turningPoints = (page: Page) => page.getByRole("region", { name: "Turning points" }).getByRole("button");
@@ -62,16 +62,11 @@ test("a resumed review grades every move, and has the turning points of them all
       turningPoints: index === 9 ? [3, 5, 7] : [],
     }),
   );
-  const frames = messages.map((message) =>
-    encodeEnvelope(0, toBinary(ReviewGameResponseSchema, create(ReviewGameResponseSchema, message))),
-  );
-  const trailers = encodeEnvelope(0x80, Buffer.from("grpc-status: 0\r\n"));
   await page.route("**/ReviewGame", (route) => {
-    const request = fromBinary(ReviewGameRequestSchema, route.request().postDataBuffer()?.subarray(5) ?? Buffer.of());
-    if (request.earlier.length !== request.afterPly) return route.abort();
-    // Without trailers, the stream counts as cut.
-    const body = Buffer.concat(request.afterPly ? [...frames.slice(request.afterPly), trailers] : frames.slice(0, 6));
-    return route.fulfill({ contentType: "application/grpc-web+proto", body });
+    const { earlier, afterPly } = requestOf(route, ReviewGameRequestSchema);
+    if (earlier.length !== afterPly) return route.abort();
+    if (afterPly === 0) return fulfilStream(route, ReviewGameResponseSchema, messages.slice(0, 6), "cut");
+    return fulfilStream(route, ReviewGameResponseSchema, messages.slice(afterPly), "whole");
   });
   await page.goto(link);
   await expect(page.getByText("The engine found 2 blunders, 1 mistake and 1 inaccuracy in 10 moves.")).toBeVisible();
@@ -95,7 +90,7 @@ test("dealt moves are blamed on nobody, in a game that is played on from them to
   await page.keyboard.press("ArrowRight");
   await expect(heading(page)).toHaveText("Move 2 of 2");
   await button(page, "Play on from here").click();
-  await page.getByRole("dialog").getByRole("button", { name: "Play" }).click();
+  await confirm(page, "Play");
   await expect(heading(page)).toHaveText("Your turn");
   expect((await server.games.getGame({ gameId: gameIdOf(page) })).game?.openingMoves).toBe(1);
 });
@@ -125,7 +120,7 @@ test("other moves are tried, judged, taken back and played on from", async ({ pa
   await button(page, "Play on from here").click();
   await expect(page.getByRole("combobox", { name: "Bo" })).toHaveValue("0");
   await page.getByRole("combobox", { name: "Ada" }).selectOption("Engine, level 3");
-  await page.getByRole("dialog").getByRole("button", { name: "Play" }).click();
+  await confirm(page, "Play");
   await expect(heading(page)).toHaveText("Your turn");
   await expect(seat(page, "Engine")).toContainText("Level 3");
   const gameId = gameIdOf(page);
@@ -157,7 +152,7 @@ test("a step's link follows the stepping, adds no history, and survives a bad nu
 
   await button(page, "Play on from here").click();
   await expect(page.getByRole("dialog").getByRole("combobox")).toHaveCount(2);
-  await page.getByRole("dialog").getByRole("button", { name: "Play" }).click();
+  await confirm(page, "Play");
   await expect(seat(page, "Gold")).toContainText("ran out of time");
 });
 

@@ -1,12 +1,9 @@
-import type { Page } from "@playwright/test";
 import { SeatKind } from "@proto/game";
 import { expect, test } from "./harness/fixtures";
-import { acceptInvitation, button, heading, hostGame, play, seat } from "./harness/games";
+import { acceptInvitation, button, confirm, heading, hostGame, play, resign, seat } from "./harness/games";
 import { openAsHost } from "./harness/seated";
 
 const OPEN = { kind: SeatKind.OPEN };
-
-const confirm = (page: Page, name: string) => page.getByRole("dialog").getByRole("button", { name }).click();
 
 test("in hot seat, Resign names its player, asks who in a cascade, and lapses", async ({ page, server }) => {
   const seats = ["Ada", "Bo", "Cy", "Di"].map((name) => ({ name }));
@@ -18,8 +15,7 @@ test("in hot seat, Resign names its player, asks who in a cascade, and lapses", 
 
   await play(page, 0, 0);
   await expect(button(page, "Skip")).toBeEnabled();
-  await button(page, "Resign").click();
-  await confirm(page, "Resign");
+  await resign(page);
   await expect(dialog.getByRole("radio", { checked: true })).toHaveCount(0);
   await dialog.getByRole("radio", { name: "Cy" }).check();
   await expect(dialog).toContainText("This takes Cy out");

@@ -4,6 +4,7 @@ import {
   acceptInvitation,
   button,
   cell,
+  enterKey,
   expectCell,
   gameIdOf,
   heading,
@@ -119,8 +120,7 @@ test("it asks for an API key, refuses a wrong one, and asks again for a higher r
   const dialog = page.getByRole("dialog");
   const answer = async (question: string, key: string) => {
     await expect(dialog).toContainText(question);
-    await dialog.getByLabel("Key", { exact: true }).fill(key);
-    await button(page, "Continue").click();
+    await enterKey(page, key);
   };
   await page.goto("/");
   await answer("needs an API key", "wrong");
@@ -140,8 +140,7 @@ test("a key that is entered or forgotten counts at once, in every tab", async ({
   await server.start("--keys", server.keysFile);
   await page.goto("/#/new");
   await expect(page.locator(".setup .problem")).toContainText("needs an API key");
-  await page.getByLabel("Key", { exact: true }).fill(key);
-  await button(page, "Continue").click();
+  await enterKey(page, key);
   await expect(page.locator(".setup .problem")).toHaveCount(0);
 
   const other = await context.newPage();

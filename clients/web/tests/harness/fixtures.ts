@@ -22,9 +22,18 @@ async function serveLocalDist(context: BrowserContext): Promise<void> {
   );
 }
 
+/**
+ * Playwright moves the mouse before each click. This makes that end the gesture, so that the page never takes two
+ * clicks for a double click, whatever the layout and the machine's speed.
+ */
+function partClicks(): void {
+  addEventListener("pointermove", () => dispatchEvent(new Event("pointercancel")), { capture: true });
+}
+
 /** Collects uncaught errors and breaches of the content security policy, either of which fails any test. */
 async function prepare(context: BrowserContext, faults: string[]): Promise<void> {
   if (process.env.LOCAL_DIST) await serveLocalDist(context);
+  await context.addInitScript(partClicks);
   context.on("weberror", (fault) => faults.push(String(fault.error().stack)));
   context.on("console", (message) => {
     if (message.text().includes("Content Security Policy")) faults.push(message.text());

@@ -13,14 +13,21 @@ export const seat = (page: Page, name: string) =>
 
 export const gameIdOf = (page: Page) => new URL(page.url()).hash.split("/")[2] ?? "";
 
-/** Takes the mouse away, so that the next click is not the second of a double click, however soon it comes. */
-export const endGesture = (page: Page) => page.mouse.move(0, 0);
+export const confirm = (page: Page, name: string) => page.getByRole("dialog").getByRole("button", { name }).click();
+
+export async function resign(page: Page): Promise<void> {
+  await button(page, "Resign").click();
+  await confirm(page, "Resign");
+}
+
+export async function enterKey(page: Page, key: string): Promise<void> {
+  await page.getByLabel("Key", { exact: true }).fill(key);
+  await button(page, "Continue").click();
+}
 
 /** Clicks a cell once the page offers it as a move. */
 export async function play(page: Page, row: number, col: number): Promise<void> {
-  await endGesture(page);
   await cell(page, row, col).and(page.locator(".legal")).click();
-  await endGesture(page);
 }
 
 export async function expectCell(page: Page, row: number, col: number, contents: string): Promise<void> {

@@ -10,6 +10,7 @@ export async function openAsHost(page: Page, server: Server, request: MessageIni
   const { gameId, hostToken, seatTokens: tokens, joinCodes } = game;
   await page.addInitScript(
     (seats) => {
+      if (location.protocol === "about:") return;
       const kept: { gameId: string }[] = JSON.parse(localStorage.getItem("chain-reaction.games") ?? "[]");
       if (kept.some(({ gameId }) => gameId === seats.gameId)) return;
       localStorage.setItem("chain-reaction.games", JSON.stringify([seats, ...kept]));
