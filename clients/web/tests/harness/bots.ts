@@ -31,7 +31,13 @@ export async function registerBots(server: Server, names: readonly string[]): Pr
 /** Has a bot online, though it makes no move, until the function that this returns is called. */
 export async function connectBot(server: Server, request: MessageInitShape<typeof StreamTurnsRequestSchema>) {
   const stream = new AbortController();
-  await server.tournaments.streamTurns(request, { signal: stream.signal })[Symbol.asyncIterator]().next();
+  const turns = server.tournaments.streamTurns(request, { signal: stream.signal })[Symbol.asyncIterator]();
+  await turns.next();
+  // Only a stream that is being read is sure to close when it is aborted.
+  const drain = async () => {
+    while (!(await turns.next()).done);
+  };
+  drain().catch(() => {});
   return () => stream.abort();
 }
 
