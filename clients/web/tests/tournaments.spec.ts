@@ -75,3 +75,25 @@ test("standings keep their order under the pointer, and their numbers move on", 
   await page.mouse.move(0, 0);
   await expect.poll(() => column(page, "Rank")).toEqual(["1", "2"]);
 });
+
+test("a knockout match that stays level says who goes on, and why", async ({ page, server }) => {
+  const tokens = await registerBots(server, ["ada", "bo"]);
+  const cup = await startTournament(server, {
+    format: TournamentFormat.KNOCKOUT,
+    bots: entrants(["ada", "bo"]),
+    games: 2,
+    concurrency: 1,
+  });
+  for (let game = 0; game < 8; game++) {
+    let gameId = "";
+    const find = async () => {
+      const { games } = await server.tournaments.listTournamentGames({ tournamentId: cup.tournamentId });
+      gameId = games.find(({ number }) => number === game + 1)?.gameId ?? "";
+      return gameId;
+    };
+    await expect.poll(find, { intervals: [20] }).not.toBe("");
+    await server.games.resign({ gameId, token: game % 2 ? tokens.ada : tokens.bo });
+  }
+  await page.goto(cup.link);
+  await expect(page.locator(".match")).toHaveText(/ada goes through 4.*3 tie-breaks · The higher seed goes on/);
+});

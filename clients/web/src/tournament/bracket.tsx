@@ -4,12 +4,14 @@ import type { Table } from "./live";
 import { roundName } from "./progress";
 import { DepartureTag, WatchLink } from "./tags";
 
-function noteOn({ bots, points, decided, winner, tieBreaks }: KnockoutMatch): string {
+function noteOn({ bots, points, decided, winner, tieBreaks }: KnockoutMatch, { standings }: Table): string {
   const extra = tieBreaks > 0 ? counted(tieBreaks, "tie-break") : "";
   if (!decided || !bots.every(Boolean)) return extra;
   const lead = (points[0] ?? 0) - (points[1] ?? 0);
   const leader = lead === 0 ? "" : bots[lead > 0 ? 0 : 1];
-  const outcome = winner ? "Not decided by the score" : "Neither goes on";
+  const hasLeaver = standings.some(({ name, withdrawn }) => withdrawn && bots.includes(name));
+  const how = lead === 0 && !hasLeaver ? "The higher seed goes on" : "Not decided by the score";
+  const outcome = winner ? how : "Neither goes on";
   return [extra, (!winner || winner !== leader) && outcome].filter(Boolean).join(" · ");
 }
 
@@ -34,7 +36,8 @@ function Match({ match, table }: { match: KnockoutMatch; table: Table }) {
       <div class="match">
         {line(0)} {line(1)}
         <small>
-          {noteOn(match)} {!decided && points.length > 0 && <WatchLink bot={bots[0] ?? ""} running={table.running} />}
+          {noteOn(match, table)}{" "}
+          {!decided && points.length > 0 && <WatchLink bot={bots[0] ?? ""} running={table.running} />}
         </small>
       </div>
     </li>
