@@ -2,10 +2,10 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Page } from "@playwright/test";
 import type { EventSchema } from "@proto/event";
 import { StreamEventsResponseSchema } from "@proto/game_service";
+import { fulfilStream } from "./harness/answers";
 import { expect, test } from "./harness/fixtures";
 import { button, cell, expectCell, heading, hostGame } from "./harness/games";
 import type { Server } from "./harness/server";
-import { fulfilStream } from "./harness/streams";
 
 /** Red's move at the top left runs along the top row, one cell a wave. */
 const FUSE = "2x5 1A2A2A2A./....1B turn=A";

@@ -1,5 +1,7 @@
+import { Code } from "@connectrpc/connect";
 import type { Page } from "@playwright/test";
 import { ReviewGameRequestSchema, ReviewGameResponseSchema } from "@proto/analysis_service";
+import { fulfilStream, refuse, requestOf } from "./harness/answers";
 import { expect, test } from "./harness/fixtures";
 import {
   button,
@@ -14,7 +16,6 @@ import {
   setHidden,
   startHotSeat,
 } from "./harness/games";
-import { fulfilStream, requestOf } from "./harness/streams";
 
 /** The server carries out the next such call, but the page never hears so. */
 async function loseNextAnswer(page: Page, method: string): Promise<void> {
@@ -104,15 +105,8 @@ test("a review asks for heartbeats, and resumes after its last verdict", async (
 });
 
 test("a move whose deadline ran out on the server is sent again", async ({ page }) => {
-  const field = (number: number, value: Uint8Array) => Buffer.of((number << 3) | 2, value.length, ...value);
-  const info = field(1, Buffer.from("DEADLINE_EXCEEDED"));
-  const detail = Buffer.concat([field(1, Buffer.from("type.googleapis.com/google.rpc.ErrorInfo")), field(2, info)]);
-  const status = Buffer.concat([Buffer.of(8, 4), field(3, detail)]);
-  const headers = { "grpc-status": "4", "grpc-status-details-bin": status.toString("base64") };
   await startHotSeat(page);
-  await page.route("**/Move", (route) => route.fulfill({ contentType: "application/grpc-web+proto", headers }), {
-    times: 1,
-  });
+  await page.route("**/Move", (route) => refuse(route, Code.DeadlineExceeded, "DEADLINE_EXCEEDED"), { times: 1 });
   await play(page, 1, 1);
   await expectCell(page, 1, 1, "1 orb, Ada");
 });

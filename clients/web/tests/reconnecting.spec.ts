@@ -1,5 +1,7 @@
+import { Code } from "@connectrpc/connect";
 import type { Page } from "@playwright/test";
 import { SeatKind } from "@proto/game";
+import { refuse } from "./harness/answers";
 import { expect, test } from "./harness/fixtures";
 import { button, cell, expectCell, heading, play, pliesOf, seat, setHidden } from "./harness/games";
 import { openAsHost } from "./harness/seated";
@@ -147,4 +149,22 @@ test("a page that is behind neither calls off a joined game nor hints at another
   await waiting.move(0, 0);
   await button(page, "Hint").click();
   await expect(page.getByRole("gridcell", { name: "empty, suggested" })).toBeVisible();
+});
+
+test("a key that is withheld from a move is not asked for again, and the game stays on show", async ({
+  page,
+  server,
+}) => {
+  await openFrozen(page, server, { notation: "3x3" });
+  const refused: string[] = [];
+  await page.route(/\/(Move|GetGame)$/, (route) => {
+    refused.push(route.request().url());
+    return refuse(route, Code.Unauthenticated, "API_KEY_MISSING");
+  });
+  await play(page, 1, 1);
+  await button(page, "Not now").click();
+  await expect(page.getByRole("alert").filter({ hasText: "needs an API key" })).toBeVisible();
+  await play(page, 0, 0);
+  await expect(page.getByRole("dialog")).toBeVisible();
+  expect(refused.filter((url) => url.endsWith("GetGame"))).toEqual([]);
 });

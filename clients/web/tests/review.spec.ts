@@ -2,10 +2,10 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Page } from "@playwright/test";
 import { Grade, ReviewGameRequestSchema, ReviewGameResponseSchema } from "@proto/analysis_service";
 import { SeatKind } from "@proto/game";
+import { fulfilStream, requestOf } from "./harness/answers";
 import { expect, test } from "./harness/fixtures";
 import { button, cell, confirm, expectCell, gameIdOf, heading, hostGame, play, seat } from "./harness/games";
 import type { Server } from "./harness/server";
-import { fulfilStream, requestOf } from "./harness/streams";
 
 const banner = (page: Page) => page.locator(".banner");
 const turningPoints = (page: Page) => page.getByRole("region", { name: "Turning points" }).getByRole("button");

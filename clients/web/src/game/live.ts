@@ -3,7 +3,7 @@ import type { Event } from "@proto/event";
 import { type Game, GameStatus } from "@proto/game";
 import type { StreamEventsResponse } from "@proto/game_service";
 import { games } from "../api/clients";
-import { isOutage, reasonOf } from "../api/errors";
+import { isOutage, reasonOf, wantsKey } from "../api/errors";
 import { follow } from "../api/follow";
 import { present } from "../api/present";
 import { call, type Patience } from "../api/retry";
@@ -161,10 +161,13 @@ export class LiveGame {
     try {
       const reading = readNow(await answer);
       if (reading.game.lastSequence > this.reading.value.game.lastSequence) this.adopt(reading);
-    } finally {
-      // An answer to a retry may be an old one, and a refusal may mean that the page is behind.
-      this.reread();
+    } catch (error) {
+      // A refusal may mean that the page is behind. But a read would ask again for a key that was just withheld.
+      if (!wantsKey(error)) this.reread();
+      throw error;
     }
+    // An answer to a retry may be an old one.
+    this.reread();
   }
 
   private readonly fail = (error: unknown) => {
