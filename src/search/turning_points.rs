@@ -1,6 +1,8 @@
 //! Where a player lost the game.
 
 const MAX_TURNING_POINTS: usize = 3;
+/// A smaller fall is the evaluation's own noise.
+const LEAST_FALL: f32 = 0.005;
 
 /// What one move did to its player's chance of winning.
 pub struct Cost {
@@ -25,7 +27,7 @@ pub(crate) fn turning_points(costs: &[Cost], fair_share: f32) -> Vec<u32> {
         lasting.push((cost, best - best_later.unwrap_or(cost.win_probability)));
         best_later = Some(best_later.map_or(best, |later| later.max(best)));
     }
-    lasting.retain(|&(_, fall)| fall > 0.0);
+    lasting.retain(|&(_, fall)| fall >= LEAST_FALL);
     let mut named: Vec<_> =
         lasting.iter().filter(|it| it.0.is_graded).map(|&(it, fall)| (it, fall.min(it.loss))).collect();
     let mut count = MAX_TURNING_POINTS;

@@ -187,3 +187,19 @@ test.describe("a tap that comes just too late", () => {
     expect(moves()).toBe(1);
   });
 });
+
+test("a click that is aimed after an animation is played at once", async ({ page, server }) => {
+  await page.clock.install({ time: 0 });
+  const game = await openAsHost(page, server, { notation: "3x4 1A..1B/..../1A..1B turn=A" });
+  await page.getByLabel("Normal").check();
+  await page.clock.pauseAt(3_600_000);
+  await game.move(0, 0);
+  await expect(button(page, "Skip")).toBeEnabled();
+  await page.clock.runFor(700);
+  await expect(heading(page)).toHaveText("Blue to move");
+  const box = await cell(page, 1, 2).boundingBox();
+
+  await page.mouse.click((box?.x ?? 0) + 10, (box?.y ?? 0) + 10);
+
+  await expect(page).toHaveTitle(/^Red to move/);
+});

@@ -44,7 +44,12 @@ function Table({ live }: { live: LiveGame }) {
 
   const [refusal, setRefusal] = useState<unknown>();
   useEffect(() => setRefusal(undefined), [frame.ply, position.out.length]);
-  useNoLateMoves(stage.playing.value, `${game.status} ${position.out.length}`);
+  useNoLateMoves({
+    animating: stage.playing.value,
+    waiting: game.status === GameStatus.WAITING,
+    playersOut: position.out.length,
+    sharesBrowser: game.seats.filter((_, index) => live.holds(index + 1)).length > 1,
+  });
   const pick = (index: number) => {
     if (stage.playing.value) stage.skip();
     else if (mayMove && stage.layout.masses[index]) {

@@ -13,18 +13,25 @@ type Gesture = { control: Element | null; first: Event; endedAt: number };
 
 /** A press on a cell that begins before this time does nothing. */
 let cellsWakeAt = 0;
+/** Where the mouse is, and where it rested when the cells fell asleep, if taking aim elsewhere wakes them. */
+let mouse: PointerEvent | undefined;
+let restedAt: PointerEvent | "anywhere" | undefined;
 
-export function ignoreCellsFor(ms: number): void {
-  cellsWakeAt = Math.max(cellsWakeAt, performance.now() + ms);
+export function ignoreCellsFor(ms: number, { untilAimed = false } = {}): void {
+  const now = performance.now();
+  restedAt = untilAimed && (restedAt || cellsWakeAt <= now) ? (mouse ?? "anywhere") : undefined;
+  cellsWakeAt = Math.max(cellsWakeAt, now + ms);
 }
+
+const distance = (one: PointerEvent, other: PointerEvent) =>
+  Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
 
 const controlUnder = (event: Event) => (event.target instanceof Element ? event.target.closest(CONTROL) : null);
 
 function isInSamePlace({ control, first }: Gesture, event: PointerEvent): boolean {
   if (!(first instanceof PointerEvent)) return false;
   if (control && control === controlUnder(event)) return true;
-  const distance = Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY);
-  return distance <= (event.pointerType === "mouse" ? MOUSE_SLOP_PX : TOUCH_SLOP_PX);
+  return distance(first, event) <= (event.pointerType === "mouse" ? MOUSE_SLOP_PX : TOUCH_SLOP_PX);
 }
 
 /** A button may be pressed as often as one likes. A cell may not, and nor may what has since taken a button's place. */
@@ -66,8 +73,10 @@ export function ignoreUnintendedPresses(): void {
     if (gesture) gesture.endedAt = event.timeStamp;
   });
   on("pointermove", (event) => {
-    const hasLeft = gesture?.first instanceof PointerEvent && !isInSamePlace(gesture, event);
-    if (hasLeft && event.pointerType === "mouse") gesture = undefined;
+    if (event.pointerType !== "mouse") return;
+    mouse = event;
+    if (gesture?.first instanceof PointerEvent && !isInSamePlace(gesture, event)) gesture = undefined;
+    if (restedAt && (restedAt === "anywhere" || distance(restedAt, event) > MOUSE_SLOP_PX)) cellsWakeAt = 0;
   });
   // A drag that scrolls has pressed nothing.
   on("pointercancel", startAfresh);
