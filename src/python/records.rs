@@ -33,7 +33,6 @@ pub(crate) fn record(
 #[pyclass]
 pub(crate) struct Review {
     turns: chain_reaction_search::Review,
-    opening_moves: u32,
     nodes: u64,
 }
 
@@ -43,9 +42,8 @@ impl Review {
     #[new]
     fn new(record: &str, request: &[u8]) -> PyResult<Self> {
         let record = record.parse::<Record>().map_err(|error| PyValueError::new_err(error.to_string()))?;
-        let (nodes, opening_moves) =
-            (in_process::read_review_nodes(request).map_err(raise)?, Record::opening_moves_in(record.labels()));
-        Ok(Self { turns: chain_reaction_search::Review::new(record), opening_moves, nodes })
+        let nodes = in_process::read_review_nodes(request).map_err(raise)?;
+        Ok(Self { turns: chain_reaction_search::Review::new(record), nodes })
     }
 
     fn __iter__(slf: Py<Self>) -> Py<Self> {
@@ -53,7 +51,7 @@ impl Review {
     }
 
     fn __next__(&mut self, py: Python<'_>) -> PyResult<Option<Vec<u8>>> {
-        let Some(turn) = self.turns.find(|turn| turn.ply > self.opening_moves) else { return Ok(None) };
+        let Some(turn) = self.turns.find(|turn| !turn.is_opening) else { return Ok(None) };
         let found = with_searcher(py, &turn.position, self.nodes, |searcher, stop| {
             searcher.review_move(&turn.position, turn.cell, self.nodes, stop)
         });

@@ -40,6 +40,8 @@ pub struct Turn {
     pub cell: Cell,
     /// How many moves have been played, this one included.
     pub ply: u32,
+    /// Whether the move was dealt, so that nobody is to blame for it.
+    pub is_opening: bool,
 }
 
 /// What a review says of one move.
@@ -50,7 +52,7 @@ pub struct Verdict {
     pub player: Player,
     /// What the search found.
     pub found: MoveReview,
-    /// Whether the move was dealt, so that nobody is to blame for it.
+    /// Whether the move was dealt.
     pub is_opening: bool,
     /// Only for the last move: where each player who is out lost the game, as ascending plies.
     pub turning_points: Vec<u32>,
@@ -81,7 +83,7 @@ impl Review {
 
     /// Takes in what the search has found of a turn. Turns come in order.
     pub fn conclude(&mut self, turn: &Turn, mut found: MoveReview) -> Verdict {
-        let (ply, player, is_opening) = (turn.ply, turn.player, turn.ply <= self.opening_moves);
+        let &Turn { ply, player, is_opening, .. } = turn;
         if is_opening {
             found.better = None;
         } else {
@@ -105,7 +107,8 @@ impl Iterator for Review {
             step.apply_to(&mut self.position).ok()?;
             if let Step::Move(cell) = step {
                 self.ply += 1;
-                return Some(Turn { player: position.to_move()?, position, cell, ply: self.ply });
+                let is_opening = self.ply <= self.opening_moves;
+                return Some(Turn { player: position.to_move()?, position, cell, ply: self.ply, is_opening });
             }
         }
     }

@@ -15,34 +15,31 @@ pub(super) enum Stage {
 
 /// What comes next once every game so far has ended. A round stands once the next is paired, whatever is corrected later.
 pub(super) fn stage(tournament: &Tournament) -> Stage {
-    let scores = &tournament.scores;
-    let last_round = |bot: BotIndex| scores.tallies[bot].last_round;
-    let (mut lines, mut number) = (first_lines(scores.tallies.len()), 1);
-    while lines.len() > 1 {
-        let is_in = |&bot: &BotIndex| scores.is_playing(bot) || last_round(bot) >= number;
-        let matches: Vec<Vec<_>> =
-            lines.chunks(2).map(|pair| pair.iter().flatten().copied().filter(is_in).collect()).collect();
-        let pairs = || matches.iter().filter(|bots| bots.len() == 2);
-        let seated = |bots: &Vec<BotIndex>| scores.seat_fairly(bots[0], bots[1]);
-        if number > tournament.round {
-            let byes: Vec<_> = matches.iter().filter(|bots| bots.len() == 1).map(|bots| bots[0]).collect();
-            let (tables, games) = (pairs().map(seated).collect::<Vec<_>>(), tournament.plan().games);
-            return match tables.is_empty() && byes.len() <= 1 {
-                true => Stage::Won(byes.first().copied()),
-                false => Stage::Play(Round { number, tables, games, byes, is_tie_break: false }),
-            };
-        } else if number < tournament.round {
-            lines = matches.iter().map(|bots| bots.iter().copied().find(|&bot| last_round(bot) > number)).collect();
-        } else {
-            let tables: Vec<_> = pairs().filter(|bots| needs_tie_break(tournament, bots)).map(seated).collect();
-            if !tables.is_empty() {
-                return Stage::Play(Round { number, tables, games: 2, byes: Vec::new(), is_tie_break: true });
-            }
-            lines = matches.iter().map(|bots| winner(tournament, bots)).collect();
-        }
-        number += 1;
+    let bracket = tournament.bracket();
+    let matches = |round| -> Vec<Vec<BotIndex>> {
+        bracket.iter().filter(|it| it.round == round).map(|it| it.bots.into_iter().flatten().collect()).collect()
+    };
+    let seated = |bots: &Vec<BotIndex>| tournament.scores.seat_fairly(bots[0], bots[1]);
+    let (latest, next) = (matches(tournament.round), matches(tournament.round + 1));
+    let tables: Vec<_> =
+        latest.iter().filter(|bots| bots.len() == 2 && needs_tie_break(tournament, bots)).map(seated).collect();
+    if !tables.is_empty() {
+        return Stage::Play(Round { number: tournament.round, tables, games: 2, byes: Vec::new(), is_tie_break: true });
+    } else if next.is_empty() {
+        return Stage::Won(bracket.last().and_then(|last| last.winner));
     }
-    Stage::Won(lines[0])
+    let tables: Vec<_> = next.iter().filter(|bots| bots.len() == 2).map(seated).collect();
+    let byes: Vec<_> = next.iter().filter(|bots| bots.len() == 1).map(|bots| bots[0]).collect();
+    if tables.is_empty() && byes.len() <= 1 {
+        return Stage::Won(byes.first().copied());
+    }
+    Stage::Play(Round {
+        number: tournament.round + 1,
+        tables,
+        games: tournament.plan().games,
+        byes,
+        is_tie_break: false,
+    })
 }
 
 /// A place in the bracket.
@@ -60,10 +57,13 @@ pub(crate) struct Match {
 impl Tournament {
     /// Round by round from the top, with the matches that are still to come. Empty for any other format.
     pub fn bracket(&self) -> Vec<Match> {
+        if self.plan().format != Format::Knockout {
+            return Vec::new();
+        }
         let mut bracket = Vec::new();
         // Each line has its bot, if any, and whether that is final.
         let mut lines: Vec<_> = first_lines(self.scores.tallies.len()).into_iter().map(|bot| (bot, true)).collect();
-        for round in (1..=lines.len().ilog2()).filter(|_| self.plan().format == Format::Knockout) {
+        for round in 1..=lines.len().ilog2() {
             let first = bracket.len();
             bracket.extend(
                 lines.chunks(2).map(|pair| self.match_of(round, [pair[0].0, pair[1].0], pair[0].1 && pair[1].1)),

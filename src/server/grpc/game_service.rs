@@ -95,8 +95,8 @@ impl GameService for GameApi {
             }
             ms => Duration::from_millis(ms.into()),
         };
-        let mut watcher = self.0.watch(&caller, &parse::game_id(&request.game_id)?, request.after_sequence).await?;
-        watcher.beat_every(heartbeat);
+        let watcher =
+            self.0.watch(&caller, &parse::game_id(&request.game_id)?, request.after_sequence, heartbeat).await?;
         Ok(with_frames(stream::empty(), event_stream::frames(watcher, caller, options)))
     }
 

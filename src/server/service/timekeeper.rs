@@ -99,11 +99,14 @@ impl Service {
     pub(super) async fn as_of_now(&self, mut state: GameState) -> GameState {
         if state.deadline_ms().is_some() {
             let last_tick = |_| Tick { clock_ms: self.play_clock.last_tick_ms(), pause_ms: 0 };
-            let (tick, is_engines_turn) =
-                (self.read_clock(FRESH).await.unwrap_or_else(last_tick), state.engine_to_move().is_some());
+            let tick = self.read_clock(FRESH).await.unwrap_or_else(last_tick);
             state.clock_pause_ms = tick.pause_ms as u32;
             // An engine seat pays for its search when it moves, and nothing while it waits for a thread.
-            state.clocks.iter_mut().filter(|_| !is_engines_turn).for_each(|clocks| clocks.advance(tick.clock_ms));
+            if state.engine_to_move().is_none()
+                && let Some(clocks) = &mut state.clocks
+            {
+                clocks.advance(tick.clock_ms);
+            }
         }
         self.with_current_names(state).await
     }

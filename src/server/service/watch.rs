@@ -74,32 +74,26 @@ pub(crate) struct Watcher {
 }
 
 impl Service {
-    pub async fn watch(self: &Arc<Self>, caller: &Caller, id: &GameId, after: u32) -> Result<Watcher> {
+    /// The watcher stays silent no longer than `heartbeat`, nor than the server's own interval.
+    pub async fn watch(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: &GameId,
+        after: u32,
+        heartbeat: Duration,
+    ) -> Result<Watcher> {
         let Followed { slot, changes } = self.follow(Reader::Onlooker(caller), id).await?;
         let (key, last, length) = slot.read(|key, game| (key, game.state().last_sequence, game.length_at(after)))?;
         if after > last {
             return Err(Error::SequenceAhead { after: after.into(), last: last.into() });
         }
         let cursor = self.with_current_names(state_after(caller, &slot, key, length).await?).await;
-        Ok(Watcher {
-            service: self.clone(),
-            slot,
-            changes,
-            key,
-            cursor,
-            length,
-            after,
-            heartbeat: self.config.heartbeat,
-        })
+        let heartbeat = heartbeat.min(self.config.heartbeat);
+        Ok(Watcher { service: self.clone(), slot, changes, key, cursor, length, after, heartbeat })
     }
 }
 
 impl Watcher {
-    /// Stays silent no longer than this, nor than the server's own interval.
-    pub fn beat_every(&mut self, interval: Duration) {
-        self.heartbeat = self.heartbeat.min(interval);
-    }
-
     /// Gives the same step until [`Self::advance`] is called. `None` after the game's last event.
     pub async fn next(&mut self) -> Result<Option<Update<Box<Step>>>> {
         loop {

@@ -45,7 +45,6 @@ pub(crate) struct SqliteStore {
     lister: Worker,
     /// For deadlines alone.
     timer: Worker,
-
     /// `None` in memory, where writing a page costs nothing.
     tail: Option<Arc<Tail>>,
     lock: Option<File>,
@@ -60,7 +59,6 @@ impl SqliteStore {
             lister: Worker::spawn("store-lister", open::for_reading(path)?, Grouping::Read)?,
             timer: Worker::spawn("store-timer", open::for_reading(path)?, Grouping::Read)?,
             writer: Worker::spawn("store-writer", writer, Grouping::Commit)?,
-
             tail: Some(Arc::new(Tail::new())),
             lock: Some(lock),
         })
@@ -74,7 +72,6 @@ impl SqliteStore {
             lister: self.lister.clone(),
             timer: self.timer.clone(),
             writer: self.writer.clone(),
-
             tail: self.tail.clone(),
             lock: None,
         }
