@@ -30,7 +30,7 @@ export function Actions({ live, onHint }: { live: LiveGame; onHint: (() => void)
   const action = useAction();
   const isWaiting = game.status === GameStatus.WAITING;
   const isOver = position.winner > 0 || game.aborted;
-  const isPlaying = game.seats.some((_, index) => live.holds(index + 1) && !position.out.includes(index + 1));
+  const isPlaying = live.players.some((player) => !position.out.includes(player));
   useEffect(action.dismiss, [ply, isOver]);
 
   return (

@@ -80,6 +80,11 @@ export class LiveGame {
     return Boolean(this.seats.value.tokens[player - 1]);
   }
 
+  /** The players whose seats this browser holds. */
+  get players(): number[] {
+    return this.reading.value.game.seats.map((_, index) => index + 1).filter((player) => this.holds(player));
+  }
+
   /** Whether the board is at rest, on the newest position that is known. */
   get settled(): boolean {
     const [frame, { game }] = [this.stage.frame.value, this.reading.value];

@@ -48,7 +48,7 @@ function Table({ live }: { live: LiveGame }) {
     animating: stage.playing.value,
     waiting: game.status === GameStatus.WAITING,
     playersOut: position.out.length,
-    sharesBrowser: game.seats.filter((_, index) => live.holds(index + 1)).length > 1,
+    sharesBrowser: live.players.length > 1,
   });
   const pick = (index: number) => {
     if (stage.playing.value) stage.skip();

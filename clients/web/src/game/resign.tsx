@@ -19,14 +19,13 @@ export function ResignButton({ live, busy, onResign }: Props) {
   const names = namesOf(game.seats);
   const out = [...position.out, ...present(game.position).out];
   const running = game.status === GameStatus.RUNNING && !position.winner;
-  const here = game.seats.map((_, index) => index + 1).filter((player) => live.holds(player) && !out.includes(player));
+  const here = live.players.filter((player) => !out.includes(player));
 
   const ask = () => {
     if (busy) return;
     // Of several people, only the one whose turn it plainly is can be presumed to be asking.
     const onTurn = live.settled && live.pending === undefined && here.includes(position.toMove);
-    const alone =
-      game.seats.filter((_, index) => live.holds(index + 1) && !position.out.includes(index + 1)).length < 2;
+    const alone = live.players.filter((player) => !position.out.includes(player)).length < 2;
     setQuestion({ among: here, player: alone ? here[0] : onTurn ? position.toMove : undefined });
     live.stage.skip();
   };
