@@ -1,7 +1,10 @@
-import type { MessageInitShape } from "@bufbuild/protobuf";
+import { once } from "node:events";
+import { request as httpRequest } from "node:http";
+import { create, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import type { OutReason } from "@proto/game";
 import { type TournamentSettingsSchema, TournamentStatus } from "@proto/tournament";
-import type { StreamTurnsRequestSchema } from "@proto/tournament_service";
+import { StreamTurnsRequestSchema } from "@proto/tournament_service";
 import { expect } from "./fixtures";
 import type { Server } from "./server";
 
@@ -30,15 +33,18 @@ export async function registerBots(server: Server, names: readonly string[]): Pr
 
 /** Has a bot online, though it makes no move, until the function that this returns is called. */
 export async function connectBot(server: Server, request: MessageInitShape<typeof StreamTurnsRequestSchema>) {
-  const stream = new AbortController();
-  const turns = server.tournaments.streamTurns(request, { signal: stream.signal })[Symbol.asyncIterator]();
-  await turns.next();
-  // Only a stream that is being read is sure to close when it is aborted.
-  const drain = async () => {
-    while (!(await turns.next()).done);
-  };
-  drain().catch(() => {});
-  return () => stream.abort();
+  // Not through `fetch`: in Node, aborting it may leave the connection open once garbage has been collected.
+  const stream = httpRequest(`${server.url}/chainreaction.v1.TournamentService/StreamTurns`, {
+    method: "POST",
+    headers: { "content-type": "application/grpc-web+proto" },
+    agent: false,
+  });
+  stream.end(encodeEnvelope(0, toBinary(StreamTurnsRequestSchema, create(StreamTurnsRequestSchema, request))));
+  const [response] = await once(stream, "response");
+  await once(response, "data");
+  // The server may be stopped first.
+  stream.on("error", () => {});
+  return () => void stream.destroy();
 }
 
 /** Starts a tournament on a small board, whose games wait for their bots. */
