@@ -52,8 +52,9 @@ mod tournament;
 pub use cli::run as run_command_line;
 #[doc(inline)]
 pub use engine::{
-    Board, BoardError, Cascade, Cell, Forfeit, IllegalMove, Level, NotationError, Player, Position, PositionError,
-    PositionParts, Preset, Record, RecordError, Step, Topology, UnknownLevel, Wave, WaveDetail, perft, random_playouts,
+    Board, BoardError, Cascade, Cell, Forfeit, IllegalMove, Level, NotationError, Player, Playouts, Position,
+    PositionError, PositionParts, Preset, Record, RecordError, Step, Topology, UnknownLevel, Wave, WaveDetail, perft,
+    playouts, random_playouts,
 };
 #[doc(inline)]
 pub use search::{Analysis, Limits, Line, Searcher};

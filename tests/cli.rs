@@ -32,8 +32,21 @@ fn playouts_print_the_total_moves_and_then_the_rate() {
     let lines = lines(&["bench", "playouts", "--board", "7x5", "--games", "100", "--seed", "3"]);
 
     assert_eq!(lines.len(), 2);
-    assert_eq!(number_before(" moves", &lines[0]), chain_reaction::random_playouts(&"7x5".parse().unwrap(), 100, 3));
+    assert_eq!(number_before(" moves", &lines[0]), chain_reaction::playouts(&"7x5".parse().unwrap(), 100, 3).moves());
     assert!(number_before(" moves/s", &lines[1]) > 0);
+}
+
+#[test]
+fn playouts_can_say_who_won_and_the_portable_code_agrees() {
+    let wins = |flags: &[&str]| {
+        lines(&[&["bench", "playouts", "--board", "5x5 players=3", "--games", "900", "--wins"], flags].concat())
+            .split_off(2)
+    };
+    let played = chain_reaction::playouts(&"5x5 players=3".parse().unwrap(), 900, 1);
+    let won = |number| format!("player {number} won {}", played.wins(chain_reaction::Player::new(number).unwrap()));
+
+    assert_eq!(wins(&[]), [1, 2, 3].map(won));
+    assert_eq!(wins(&["--instructions", "portable"]), wins(&[]));
 }
 
 #[test]

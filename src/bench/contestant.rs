@@ -3,72 +3,90 @@
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
 
-use crate::engine::Level;
-use crate::engine::{Cell, Player, Position};
-use crate::search::{Limits, OpponentModel, Searcher, Tuning};
+use crate::api::{Credentials, Target};
+use crate::engine::{Cell, Level, Player, Position};
+use crate::offline::thinker::{Setup, Thinker};
 
-#[derive(Clone, Debug)]
+const STYLES: &str = "give random, orbs, level=N, or any of ms=N,nodes=N,depth=N,threads=N,weights=FILE,server=ADDRESS";
+
+#[derive(Clone)]
 pub(crate) enum Style {
     Random,
     /// Looks two moves ahead and counts orbs.
     Orbs,
-    Search(Limits),
+    Search(Box<Setup>),
 }
 
 impl FromStr for Style {
-    type Err = anyhow::Error;
+    type Err = String;
 
-    fn from_str(text: &str) -> anyhow::Result<Self> {
-        let (mut limits, mut is_bounded) = (Limits::NONE, false);
-        for setting in text.split(',') {
-            let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
-            let number = || {
-                value
-                    .parse::<u32>()
-                    .ok()
-                    .filter(|&number| number > 0)
-                    .with_context(|| format!("{key} takes a number from 1"))
-            };
-            is_bounded |= matches!(key, "ms" | "nodes" | "depth");
-            match key {
-                "random" if text == key => return Ok(Self::Random),
-                "orbs" if text == key => return Ok(Self::Orbs),
-                "level" if text == setting => {
-                    return Ok(Self::Search(Limits::level(Level::try_from(number()?).context("level")?)));
-                }
-                "ms" => limits = limits.with_time(Duration::from_millis(number()?.into())),
-                "nodes" => limits = limits.with_nodes(number()?.into()),
-                "depth" => limits = limits.with_depth(number()?),
-                "threads" => limits = limits.with_threads(number()?.min(64) as usize),
-                "rivals" => {
-                    let opponents = match value {
-                        "paranoid" => OpponentModel::Paranoid,
-                        "one-strays" => OpponentModel::BestReply,
-                        "natural" => OpponentModel::Policy,
-                        _ => bail!("rivals is paranoid, one-strays or natural"),
-                    };
-                    limits = limits.with_tuning(Tuning { opponents, ..Tuning::PLAY });
-                }
-                _ => bail!("give random, orbs, level=N, or any of ms=N,nodes=N,depth=N,threads=N,rivals=HOW"),
-            }
+    /// clap shows only an error's first message, so the causes are put in it.
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "random" => Ok(Self::Random),
+            "orbs" => Ok(Self::Orbs),
+            _ => read_setup(text).map(|setup| Self::Search(setup.into())).map_err(|error| format!("{error:#}")),
         }
-        anyhow::ensure!(is_bounded, "a search needs ms, nodes or depth");
-        Ok(Self::Search(limits))
     }
 }
 
+fn read_setup(text: &str) -> anyhow::Result<Setup> {
+    let mut setup = Setup::default();
+    for setting in text.split(',') {
+        let (key, value) = setting.split_once('=').context(STYLES)?;
+        let (key, value) = (key.trim(), value.trim());
+        let number = || {
+            let number = value.parse::<u32>().ok().filter(|&number| number > 0);
+            number.with_context(|| format!("{key} takes a number from 1"))
+        };
+        match key {
+            "level" => setup.level = Some(Level::try_from(number()?).context("level")?),
+            "ms" => setup.time_ms = Some(number()?),
+            "nodes" => setup.nodes = Some(number()?.into()),
+            "depth" => setup.depth = Some(number()?),
+            "threads" => setup.threads = Some(number()?.min(64)),
+            "weights" => setup.add_weights(value.as_ref())?,
+            "server" => setup.server = Some(Target { address: value.into(), credentials: Credentials::default() }),
+            _ => setup.tune(key, value).context(format!("{STYLES}, and tuning values"))?,
+        }
+    }
+    let Setup { time_ms, nodes, depth, threads, .. } = setup;
+    let has_limits = time_ms.or(depth).or(threads).is_some() || nodes.is_some();
+    ensure!(
+        setup.level.is_none() || !has_limits,
+        "a level sets its own limits: leave out ms, nodes, depth and threads"
+    );
+    ensure!(setup.is_bounded(), "a search needs ms, nodes or depth");
+    Ok(setup)
+}
+
+enum Mind {
+    Random,
+    Orbs,
+    Search(Box<Thinker>),
+}
+
 pub(super) struct Contestant {
-    style: Style,
-    searcher: Searcher,
+    mind: Mind,
     moves: u32,
     time: Duration,
 }
 
 impl Contestant {
-    pub fn new(style: Style) -> Self {
-        Self { style, searcher: Searcher::default(), moves: 0, time: Duration::ZERO }
+    /// For games from `start`. The credentials are for a server, if the style names one.
+    pub fn new(style: Style, start: &Position, credentials: &Credentials) -> anyhow::Result<Self> {
+        let mind = match style {
+            Style::Random => Mind::Random,
+            Style::Orbs => Mind::Orbs,
+            Style::Search(mut setup) => {
+                setup.check_weights(start)?;
+                setup.server.iter_mut().for_each(|server| server.credentials = credentials.clone());
+                Mind::Search(Thinker::new(*setup)?.into())
+            }
+        };
+        Ok(Self { mind, moves: 0, time: Duration::ZERO })
     }
 
     pub fn milliseconds_a_move(&self) -> f64 {
@@ -78,17 +96,15 @@ impl Contestant {
     /// A move and, from a search, its win probability.
     pub fn choose(&mut self, position: &Position, rng: &mut fastrand::Rng) -> anyhow::Result<(Cell, Option<f32>)> {
         let (began, seed) = (Instant::now(), rng.u64(..));
-        let analysis = match self.style {
-            Style::Search(limits) => Some(self.searcher.search(position, &limits.with_seed(seed))?),
-            Style::Random | Style::Orbs => None,
+        let mut shuffled = || {
+            let mut moves: Vec<_> = position.legal_moves().collect();
+            rng.shuffle(&mut moves);
+            moves
         };
-        let choice = match analysis {
-            Some(analysis) => (analysis.best_move(), Some(analysis.best_line().win_probability())),
-            None => {
-                let mut moves: Vec<_> = position.legal_moves().collect();
-                rng.shuffle(&mut moves);
-                (if matches!(self.style, Style::Orbs) { count_orbs(position, &moves)? } else { moves[0] }, None)
-            }
+        let choice = match &mut self.mind {
+            Mind::Random => (shuffled()[0], None),
+            Mind::Orbs => (count_orbs(position, &shuffled())?, None),
+            Mind::Search(thinker) => thinker.think(position, None, seed)?,
         };
         (self.moves, self.time) = (self.moves + 1, self.time + began.elapsed());
         Ok(choice)

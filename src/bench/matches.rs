@@ -1,6 +1,10 @@
+//! One player against another in every other seat.
+
 use std::io::{Write, stdout};
 
 use super::contestant::{Contestant, Style};
+use super::score::Score;
+use crate::api::Credentials;
 use crate::engine::Position;
 
 const BINS: usize = 10;
@@ -12,6 +16,7 @@ pub(crate) struct Options {
     pub games: u32,
     pub seed: u64,
     pub calibration: bool,
+    pub credentials: Credentials,
 }
 
 /// The moves whose win probability fell in one range.
@@ -24,10 +29,12 @@ struct Bin {
 
 pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     let (start, mut rng) = (options.start.clone(), fastrand::Rng::with_seed(options.seed));
-    let [mut player, mut rivals, mut opener] =
-        [options.player.clone(), options.rivals.clone(), Style::Random].map(Contestant::new);
+    start.running()?;
+    let contestant = |style: &Style| Contestant::new(style.clone(), &start, &options.credentials);
+    let (mut player, mut rivals) = (contestant(&options.player)?, contestant(&options.rivals)?);
+    let mut opener = contestant(&Style::Random)?;
     let seats: Vec<_> = start.players().filter(|&seat| start.is_in(seat)).collect();
-    let (mut opening, mut wins, mut bins) = (start.clone(), 0, [Bin::default(); BINS]);
+    let (mut opening, mut score, mut bins) = (start.clone(), Score::new(seats.len() as u32), [Bin::default(); BINS]);
     for &seat in seats.iter().cycle().take(options.games as usize) {
         if seat == seats[0] {
             opening = start.clone();
@@ -43,21 +50,19 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
             position.play(cell)?;
         }
         let won = u32::from(position.winner() == Some(seat));
-        wins += won;
+        score.add(won == 1);
         for forecast in forecasts {
             let bin = &mut bins[((forecast * BINS as f32) as usize).min(BINS - 1)];
             *bin = Bin { moves: bin.moves + 1, predicted: bin.predicted + f64::from(forecast), won: bin.won + won };
         }
     }
 
-    let (games, mut out) = (f64::from(options.games), stdout().lock());
-    let share = f64::from(wins) / games;
-    let (percent, margin) = (100.0 * share, 196.0 * (share * (1.0 - share) / games).sqrt());
+    let mut out = stdout().lock();
     let times = format!("{:.3} ms a move against {:.3}", player.milliseconds_a_move(), rivals.milliseconds_a_move());
-    writeln!(out, "won {wins} of {games}: {percent:.1}% ± {margin:.1}; {times}")?;
+    writeln!(out, "{score}; {times}")?;
     for bin in bins.iter().filter(|bin| options.calibration && bin.moves > 0) {
         let [predicted, won] = [bin.predicted, bin.won.into()].map(|sum| 100.0 * sum / f64::from(bin.moves));
         writeln!(out, "predicted {predicted:4.1}%, won {won:5.1}%, over {} moves", bin.moves)?;
     }
-    Ok(())
+    Ok(writeln!(out, "{}", score.details())?)
 }

@@ -14,6 +14,8 @@ pub(crate) mod neighbours;
 pub(crate) mod playouts;
 mod random_player;
 pub(crate) mod relay;
+mod score;
+pub(crate) mod search;
 pub(crate) mod streams;
 pub(crate) mod tournament;
 

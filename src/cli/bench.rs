@@ -5,13 +5,16 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
-use super::flags::{Server, Start};
-use crate::bench::{Style, history, load, matches, neighbours, playouts, relay, streams, tournament};
+use super::flags::{Credentials, Server, Start};
+use crate::bench::{Style, history, load, matches, neighbours, playouts, relay, search, streams, tournament};
+use crate::engine::cpu::InstructionSet;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Play uniformly random whole games on one thread
     Playouts(Playouts),
+    /// Search fixed positions to fixed depths. The node count changes only if the search or the weights do
+    Search(Search),
     /// Play a round robin of built-in bots, with every move synced to disk
     Tournament(Tournament),
     /// Time a move on one replica until a watcher on another sees it. The games stay, labelled source=bench
@@ -41,6 +44,40 @@ pub(super) struct Playouts {
     /// Also time an engine made of arrays and a queue (two players, from an empty board)
     #[arg(long)]
     baseline: bool,
+    /// Also print how many games each player won
+    #[arg(long)]
+    wins: bool,
+    #[command(flatten)]
+    instructions: Instructions,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Search {
+    /// Fail unless the searches visit exactly this many positions
+    #[arg(long, value_name = "NODES")]
+    expect: Option<u64>,
+    #[command(flatten)]
+    instructions: Instructions,
+}
+
+#[derive(clap::Args)]
+struct Instructions {
+    /// avx512, avx2 or portable. It changes only the speed [default: the fastest that this processor has]
+    #[arg(long, value_name = "SET", value_parser = instruction_set)]
+    instructions: Option<InstructionSet>,
+}
+
+impl Instructions {
+    fn chosen(&self) -> InstructionSet {
+        self.instructions.unwrap_or_else(InstructionSet::best)
+    }
+}
+
+fn instruction_set(name: &str) -> Result<InstructionSet, String> {
+    InstructionSet::available().find(|set| set.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let names: Vec<_> = InstructionSet::available().map(InstructionSet::name).collect();
+        format!("this processor has {}", names.join(", "))
+    })
 }
 
 #[derive(clap::Args)]
@@ -84,7 +121,8 @@ pub(super) struct Relay {
 #[derive(clap::Args)]
 pub(super) struct Match {
     /// The player to measure: random, orbs (two moves ahead, counting orbs), level=N, or any of
-    /// ms=N,nodes=N,depth=N,threads=N,rivals=paranoid|one-strays|natural
+    /// ms=N,nodes=N,depth=N,threads=N,rivals=selfish|paranoid|one-strays|natural. Add weights=FILE for a file from `train`,
+    /// NAME=VALUE for a tuning value, or server=HOST:PORT to ask a server, such as an earlier release's
     player: Style,
     /// Likewise, for every other seat
     rivals: Style,
@@ -99,6 +137,8 @@ pub(super) struct Match {
     /// Also compare the player's win probabilities with what happened
     #[arg(long)]
     calibration: bool,
+    #[command(flatten)]
+    credentials: Credentials,
 }
 
 #[derive(clap::Args)]
@@ -188,7 +228,10 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
             games: arguments.games,
             seed: arguments.seed,
             baseline: arguments.baseline,
+            wins: arguments.wins,
+            instructions: arguments.instructions.chosen(),
         }),
+        Command::Search(arguments) => search::run(arguments.instructions.chosen(), arguments.expect),
         Command::Tournament(arguments) => tournament::run(&tournament::Options {
             start: arguments.start.position()?,
             bots: arguments.bots,
@@ -211,6 +254,7 @@ pub(super) fn run(command: Command) -> anyhow::Result<()> {
             games: arguments.games,
             seed: arguments.seed,
             calibration: arguments.calibration,
+            credentials: arguments.credentials.into(),
         }),
         Command::Load(arguments) => load::run(&load::Options {
             server: arguments.server.into(),

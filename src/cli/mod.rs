@@ -6,6 +6,7 @@ mod bot;
 mod completions;
 mod corrections;
 mod db;
+mod engine;
 mod flags;
 mod keys;
 mod ladder;
@@ -58,6 +59,8 @@ enum Command {
     Tournament(tournament::Command),
     /// Play in a server's tournaments with any program that reads stdin and writes stdout
     Bot(bot::Arguments),
+    /// Be a bot on the lines protocol, so that this build can play in a tournament
+    Engine(engine::Arguments),
     /// Find the best moves in a position, or the mistakes in a game
     Analyze(offline::Analyze),
     /// Prove who wins a small board with perfect play
@@ -97,6 +100,7 @@ fn run_with(arguments: Vec<OsString>) -> u8 {
         Command::Db(command) => db::run(command),
         Command::Tournament(command) => tournament::run(command),
         Command::Bot(arguments) => bot::run(arguments),
+        Command::Engine(arguments) => engine::run(arguments),
         Command::Analyze(arguments) => offline::analyze(arguments),
         Command::Solve(arguments) => offline::solve(&arguments),
         Command::Train(arguments) => offline::train(arguments),

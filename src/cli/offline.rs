@@ -72,10 +72,15 @@ pub(super) struct Solve {
     /// The most memory to use. Less makes it slower, never wrong
     #[arg(long, value_name = "MIB", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..))]
     memory_mib: u32,
+    /// How many threads to work with [default: one for each core]
+    #[arg(long, value_parser = clap::value_parser!(u8).range(1..))]
+    threads: Option<u8>,
 }
 
 pub(super) fn solve(arguments: &Solve) -> anyhow::Result<()> {
-    solve::run(&arguments.board.parse()?, arguments.memory_mib as usize)
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = arguments.threads.map_or_else(cores, usize::from);
+    solve::run(&arguments.board.parse()?, arguments.memory_mib as usize, threads)
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

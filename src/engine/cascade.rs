@@ -1,9 +1,13 @@
 //! The cascade: every wave is a few shifts and one bit-sliced addition for each word that it can reach.
 
 use crate::bits::{full_add, select};
+use crate::cpu::InstructionSet;
 use crate::geometry::Masks;
 use crate::layout::{Layout, Planes, Word};
-use crate::{Geometry, Player, ones};
+use crate::{Geometry, Player, long_cascade, ones};
+
+/// Most cascades are over by this wave, sooner than it would pay to copy their words into blocks.
+const SHORT_CASCADE: u32 = 2;
 
 /// Watches a cascade. `()` watches nothing and costs nothing.
 pub trait Observer {
@@ -20,9 +24,28 @@ pub trait Observer {
     fn gives_up(&self) -> bool {
         false
     }
+
+    /// An observer that only counts waves may name instructions with which to finish a long cascade on a large board.
+    /// It is then told that those waves ended, but not of their words or eliminations.
+    #[inline(always)]
+    fn shortcut(&self) -> Option<InstructionSet> {
+        None
+    }
 }
 
-impl Observer for () {}
+impl Observer for () {
+    #[inline(always)]
+    fn shortcut(&self) -> Option<InstructionSet> {
+        Some(InstructionSet::best())
+    }
+}
+
+impl Observer for InstructionSet {
+    #[inline(always)]
+    fn shortcut(&self) -> Option<InstructionSet> {
+        Some(*self)
+    }
+}
 
 /// Measures a cascade by how many times a cell changes. Most make a few changes, and one in a corridor makes millions.
 pub(crate) struct CostCounter {
@@ -50,17 +73,15 @@ impl Observer for CostCounter {
     }
 }
 
-/// Adds one wave's orbs to a word. `bursts` is the old overflow plane of this word and those on either side.
-/// Returns the cells that lost or gained orbs.
+/// Adds one wave's orbs to a word, given its cells that burst and which of each cell's neighbours did. Returns the cells
+/// that lost or gained orbs.
 #[inline(always)]
-fn add_orbs<const HEX: bool>(
-    geometry: &Geometry,
+pub(crate) fn add_orbs<const HEX: bool>(
     masks: &Masks,
     word: &mut Word<impl Planes>,
-    bursts: [u64; 3],
+    burst: u64,
+    around: [u64; 6],
 ) -> u64 {
-    let burst = bursts[1];
-    let around = geometry.look_around::<HEX>(masks, bursts);
     // An orb that has no neighbour to go to comes back, which restores the cell's bias.
     let from = |direction: usize| select(masks.has_neighbour[direction], around[direction], burst);
     let [ones, twos, fours] = word.count;
@@ -82,6 +103,37 @@ fn add_orbs<const HEX: bool>(
     }
 }
 
+/// Who is still in during a cascade.
+pub(crate) struct Survivors {
+    pub mover: usize,
+    alive: u64,
+    is_duel: bool,
+    /// For each player, the first word that may still hold a cell of theirs. So a wave usually looks at one word.
+    first_words: [u8; Player::MAX as usize],
+}
+
+impl Survivors {
+    /// Puts out the rivals who have no cells in any of `len` words, and returns a bit for each.
+    #[inline(always)]
+    pub fn eliminate(&mut self, len: usize, cells: impl Fn(usize, usize) -> u64) -> u64 {
+        let mut eliminated = 0;
+        for rival in ones(if self.is_duel { 2 >> (self.mover % 2) } else { self.alive ^ (1 << self.mover) }) {
+            let first_word = &mut self.first_words[rival % Player::MAX as usize];
+            while usize::from(*first_word) < len && cells(usize::from(*first_word), rival) == 0 {
+                *first_word += 1;
+            }
+            eliminated |= u64::from(usize::from(*first_word) == len) << rival;
+        }
+        self.alive ^= eliminated;
+        eliminated
+    }
+
+    #[inline(always)]
+    pub fn has_won(&self) -> bool {
+        self.alive == 1 << self.mover
+    }
+}
+
 /// Runs waves until nothing is overfull or only the mover is left in `alive`. The first burst is in word `origin`.
 #[inline(always)]
 pub(crate) fn cascade<L: Layout, const HEX: bool>(
@@ -94,23 +146,31 @@ pub(crate) fn cascade<L: Layout, const HEX: bool>(
 ) {
     let words = words.as_mut();
     let masks = &geometry.masks[..words.len()];
-    let len = words.len();
     // Sets of words, a bit for each. A wave reaches one word further at most. Small layouts always take all their
     // words, so that the loops unroll.
-    let all_words = u64::MAX >> (64 - len);
+    let all_words = u64::MAX >> (64 - words.len());
     let within_reach = |words: u64| if L::SMALL { all_words } else { (words | words << 1 | words >> 1) & all_words };
-    let (mut bursting_words, mut touched_words) = (1 << origin, 0);
-    // For each player, the first word that may still hold a cell of theirs.
-    let mut first_words = [0u8; Player::MAX as usize];
+    let (mut bursting_words, mut touched_words, mut waves) = (1 << origin, 0, 0);
+    let survivors = &mut Survivors { mover, alive: *alive, is_duel: L::DUEL, first_words: [0; Player::MAX as usize] };
     while bursting_words != 0 && !observer.gives_up() {
-        let wave = within_reach(std::mem::take(&mut bursting_words));
+        if !L::SMALL
+            && waves == SHORT_CASCADE
+            && let Some(instructions) = observer.shortcut().filter(|_| !geometry.blocks.is_empty())
+        {
+            let rest = long_cascade::finish::<HEX>(instructions, geometry, words, bursting_words, survivors);
+            (0..rest.waves).for_each(|_| observer.wave_ended(0));
+            touched_words |= rest.touched_words;
+            break;
+        }
+        let wave = within_reach(bursting_words);
         let (mut before, mut captured) = (0, 0);
-        touched_words |= wave;
+        (bursting_words, touched_words, waves) = (0, touched_words | wave, waves + 1);
         for index in ones(wave) {
             let burst = words[index].bursting;
             let after = words.get(index + 1).map_or(0, |word| word.bursting);
             let word = &mut words[index];
-            let changed = add_orbs::<HEX>(geometry, &masks[index], word, [before, burst, after]);
+            let around = geometry.look_around::<HEX>(&masks[index], [before, burst, after]);
+            let changed = add_orbs::<HEX>(&masks[index], word, burst, around);
             captured |= changed & word.foreign(mover);
             word.give(changed, mover);
             bursting_words |= if L::SMALL { word.bursting } else { u64::from(word.bursting != 0) << index };
@@ -122,30 +182,23 @@ pub(crate) fn cascade<L: Layout, const HEX: bool>(
         if L::SMALL && L::DUEL {
             if words.iter().fold(0, |cells, word| cells | word.foreign(mover)) == 0 {
                 eliminated = 2 >> mover;
+                survivors.alive ^= eliminated;
             }
         } else if L::DUEL || captured != 0 {
-            for rival in ones(*alive ^ (1 << mover)) {
-                let first_word = &mut first_words[rival % Player::MAX as usize];
-                match words[usize::from(*first_word)..].iter().position(|word| word.owned_by(rival) != 0) {
-                    Some(skipped) => *first_word += skipped as u8,
-                    None => eliminated |= 1 << rival,
-                }
-            }
+            eliminated = survivors.eliminate(words.len(), |index, rival| words[index].owned_by(rival));
         }
         observer.wave_ended(eliminated);
-        if eliminated != 0 {
-            *alive ^= eliminated;
-            if L::DUEL || *alive == 1 << mover {
-                break;
-            }
+        if eliminated != 0 && (L::DUEL || survivors.has_won()) {
+            break;
         }
     }
 
+    *alive = survivors.alive;
+
     // Only the mover's cells fill or empty during a cascade, so that can be worked out once, at the end.
     for index in ones(if L::SMALL { all_words } else { touched_words }) {
-        let (word, bias) = (&mut words[index], masks[index].bias);
-        let fours = if HEX { word.count[2] ^ bias[2] } else { 0 };
-        word.occupied = (word.count[0] ^ bias[0]) | (word.count[1] ^ bias[1]) | fours | word.bursting;
+        let word = &mut words[index];
+        word.occupied = word.holding_orbs::<HEX>(&masks[index]) | word.bursting;
         word.give(!word.occupied, 0);
     }
 }

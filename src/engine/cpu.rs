@@ -1,7 +1,7 @@
 //! Instruction sets, chosen at run time so that an ordinary build is fast everywhere.
 #![allow(unsafe_code, reason = "SIMD and bit instructions that only some processors have")]
 
-use crate::bits::{LOW_BITS, byte_bits};
+use crate::bits::LOW_BITS;
 
 /// Proof that this processor has a set of instructions. Every implementation gives the same results.
 pub trait Cpu: 'static + Copy + Send + Sync {
@@ -14,11 +14,22 @@ pub trait Cpu: 'static + Copy + Send + Sync {
     /// Bit `n` of each of 64 bytes comes from plane `n`.
     fn planes_to_bytes<const PLANES: usize>(self, planes: [u64; PLANES]) -> [u8; 64];
 
-    /// One bit from each of 64 bytes, which are all ones or all zeros.
-    fn bytes_to_plane(self, bytes: &[u8; 64]) -> u64;
+    /// Of twelve words in a row, the four that start one before the middle four, and the four that start one after.
+    fn adjacent_words(self, words: [[u64; 4]; 3]) -> [[u64; 4]; 2];
 
     /// The sum of the products, which must fit in an `i32`.
     fn dot_product(self, a: &[i16; 32], b: &[i16; 32]) -> i32;
+
+    /// Starts to fetch something into the cache.
+    #[inline(always)]
+    fn prefetch<T>(self, _item: &T) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing that a program can see.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_item).cast());
+        }
+    }
 }
 
 /// Whatever the build's target guarantees.
@@ -53,8 +64,8 @@ impl Cpu for Portable {
     }
 
     #[inline(always)]
-    fn bytes_to_plane(self, bytes: &[u8; 64]) -> u64 {
-        byte_bits(bytes, 0)
+    fn adjacent_words(self, [[.., before], [a, b, c, d], [after, ..]]: [[u64; 4]; 3]) -> [[u64; 4]; 2] {
+        [[before, a, b, c], [b, c, d, after]]
     }
 
     #[inline(always)]
@@ -115,12 +126,14 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
-    fn bytes_to_plane(self, bytes: &[u8; 64]) -> u64 {
+    fn adjacent_words(self, words: [[u64; 4]; 3]) -> [[u64; 4]; 2] {
         use std::arch::x86_64::*;
-        // SAFETY: an `Avx2` exists only once `detect` has seen AVX2, and any 64 bytes are two valid vectors.
+        // SAFETY: an `Avx2` exists only once `detect` has seen AVX2, and any four words are a valid vector.
         unsafe {
-            let [low, high]: [__m256i; 2] = std::mem::transmute(*bytes);
-            u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+            let [previous, here, next]: [__m256i; 3] = std::mem::transmute(words);
+            let before = _mm256_alignr_epi8::<8>(here, _mm256_permute2x128_si256::<0x21>(previous, here));
+            let after = _mm256_alignr_epi8::<8>(_mm256_permute2x128_si256::<0x21>(here, next), here);
+            std::mem::transmute([before, after])
         }
     }
 
@@ -138,6 +151,127 @@ impl Cpu for Avx2 {
     }
 }
 
+/// AVX-512 F, BW, DQ and VL as well: Intel's servers since 2017, and AMD since Zen 4.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+pub struct Avx512(Avx2);
+
+#[cfg(target_arch = "x86_64")]
+impl Avx512 {
+    /// `None` unless this processor has all of them.
+    pub fn detect() -> Option<Self> {
+        use std::arch::is_x86_feature_detected as has;
+        let has_all = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+        Avx2::detect().filter(|_| has_all).map(Self)
+    }
+
+    pub(crate) fn narrowed(self) -> Avx2 {
+        self.0
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Cpu for Avx512 {
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_features<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: an `Avx512` exists only once `detect` has seen these features.
+        unsafe { with_features(work) }
+    }
+
+    #[inline(always)]
+    fn nth_one(self, bits: u64, n: u32) -> u64 {
+        self.0.nth_one(bits, n)
+    }
+
+    #[inline(always)]
+    fn planes_to_bytes<const PLANES: usize>(self, planes: [u64; PLANES]) -> [u8; 64] {
+        use std::arch::x86_64::*;
+        // SAFETY: an `Avx512` exists only once `detect` has seen AVX-512 BW, and any vector is 64 valid bytes.
+        unsafe {
+            let mut bytes = _mm512_setzero_si512();
+            for (place, plane) in planes.into_iter().enumerate() {
+                bytes = _mm512_mask_add_epi8(bytes, plane, bytes, _mm512_set1_epi8(1 << place));
+            }
+            std::mem::transmute(bytes)
+        }
+    }
+
+    #[inline(always)]
+    fn adjacent_words(self, words: [[u64; 4]; 3]) -> [[u64; 4]; 2] {
+        self.0.adjacent_words(words)
+    }
+
+    #[inline(always)]
+    fn dot_product(self, a: &[i16; 32], b: &[i16; 32]) -> i32 {
+        self.0.dot_product(a, b)
+    }
+}
+
+/// One of the instruction sets, as a value.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "each is documented above")]
+pub enum InstructionSet {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+}
+
+impl InstructionSet {
+    /// Those that this processor has, fastest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        #[cfg(target_arch = "x86_64")]
+        let wider = [Avx512::detect().map(Self::Avx512), Avx2::detect().map(Self::Avx2)];
+        #[cfg(not(target_arch = "x86_64"))]
+        let wider = [None; 0];
+        wider.into_iter().flatten().chain([Self::Portable])
+    }
+
+    /// The fastest that this processor has.
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self::Portable)
+    }
+
+    /// As the command line has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+        }
+    }
+}
+
+/// `with_cpu!(set, |cpu| work)` compiles `work` for each [`InstructionSet`], and runs it with `set`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_cpu {
+    ($set:expr, |$cpu:ident| $work:expr) => {
+        match $set {
+            $crate::cpu::InstructionSet::Portable => $crate::with_cpu!(@run $crate::cpu::Portable, $cpu, $work),
+            #[cfg(target_arch = "x86_64")]
+            $crate::cpu::InstructionSet::Avx2(proof) => $crate::with_cpu!(@run proof, $cpu, $work),
+            #[cfg(target_arch = "x86_64")]
+            $crate::cpu::InstructionSet::Avx512(proof) => $crate::with_cpu!(@run proof, $cpu, $work),
+        }
+    };
+    (@run $proof:expr, $cpu:ident, $work:expr) => {{
+        let $cpu = $proof;
+        $crate::cpu::Cpu::run(
+            $cpu,
+            #[inline(always)]
+            || $work,
+        )
+    }};
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -148,9 +282,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for bits in (0..200).map(|_| rng.u64(..) & rng.u64(..)).chain([1, 1 << 63, u64::MAX]) {
             for (n, at) in (0..).zip(ones(bits)) {
-                assert_eq!(Portable.nth_one(bits, n), 1 << at);
-                #[cfg(target_arch = "x86_64")]
-                assert!(Avx2::detect().is_none_or(|cpu| cpu.nth_one(bits, n) == 1 << at));
+                assert!(InstructionSet::available().all(|set| with_cpu!(set, |cpu| cpu.nth_one(bits, n)) == 1 << at));
             }
         }
     }

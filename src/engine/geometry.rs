@@ -3,13 +3,14 @@
 use crate::Topology;
 use crate::bits::select;
 use crate::board::Shape;
+use crate::long_cascade::BlockMasks;
 
 /// What never changes about 64 consecutive cells.
 #[derive(Clone, Copy, Default)]
 pub struct Masks {
     /// The squares that are on the board and are not holes.
     pub cells: u64,
-    /// For each direction of [`Shape::neighbours`], the cells that have a neighbour there.
+    /// For each direction of `Shape::neighbours`, the cells that have a neighbour there.
     pub has_neighbour: [u64; 6],
     /// The count planes of an empty board: 8 minus the critical mass, so that every cell bursts on overflow.
     pub bias: [u64; 3],
@@ -26,6 +27,7 @@ pub struct Geometry {
     pub hex: bool,
     /// One for each word.
     pub masks: Vec<Masks>,
+    pub(crate) blocks: Vec<BlockMasks>,
 }
 
 impl Geometry {
@@ -45,7 +47,12 @@ impl Geometry {
             masks.cells |= 1 << at;
             masks.odd_rows |= u64::from(cell.row % 2) << at;
         }
-        Self { cols: shape.cols as u32, hex: shape.topology == Topology::Hex, masks: words }
+        Self {
+            cols: shape.cols as u32,
+            hex: shape.topology == Topology::Hex,
+            blocks: BlockMasks::of(&words),
+            masks: words,
+        }
     }
 
     pub(crate) fn critical_mass(&self, index: usize) -> u8 {
@@ -73,9 +80,22 @@ impl Geometry {
         // A distance of 65 is a hex slant on 64 columns. It would need a third word only for cells at the edge.
         let back = |by: u32| if HEX && by > 64 { before << 1 } else { (here << 1) << (by - 1) | before >> (64 - by) };
         let on = |by: u32| if HEX && by > 64 { after >> 1 } else { (here >> 1) >> (by - 1) | after << (64 - by) };
-        let cols = self.cols;
+        masks.look::<HEX>(self.cols, back, on)
+    }
+}
+
+impl Masks {
+    /// Like [`Geometry::look_around`], for a board of one word.
+    #[inline(always)]
+    pub(crate) fn look_within<const HEX: bool>(&self, cols: u32, plane: u64) -> [u64; 6] {
+        self.look::<HEX>(cols, |by| plane.wrapping_shl(by), |by| plane.wrapping_shr(by))
+    }
+
+    /// `back` and `on` give what is some distance before and after each cell.
+    #[inline(always)]
+    fn look<const HEX: bool>(&self, cols: u32, back: impl Fn(u32) -> u64, on: impl Fn(u32) -> u64) -> [u64; 6] {
         let (slant_up, slant_down) = if HEX {
-            (select(masks.odd_rows, back(cols - 1), back(cols + 1)), select(masks.odd_rows, on(cols + 1), on(cols - 1)))
+            (select(self.odd_rows, back(cols - 1), back(cols + 1)), select(self.odd_rows, on(cols + 1), on(cols - 1)))
         } else {
             (0, 0)
         };

@@ -48,6 +48,13 @@ impl<Owner: Planes> Word<Owner> {
         }
     }
 
+    /// The cells whose counts are not those of an empty board.
+    #[inline(always)]
+    pub(crate) fn holding_orbs<const HEX: bool>(&self, masks: &Masks) -> u64 {
+        let fours = if HEX { self.count[2] ^ masks.bias[2] } else { 0 };
+        (self.count[0] ^ masks.bias[0]) | (self.count[1] ^ masks.bias[1]) | fours
+    }
+
     /// The orbs on the cell at bit `at`.
     #[inline(always)]
     pub fn orbs(&self, masks: &Masks, hex: bool, at: usize) -> u8 {

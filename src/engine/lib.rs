@@ -16,9 +16,11 @@ pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzzing;
 mod geometry;
+mod lanes;
 #[doc(hidden)]
 pub mod layout;
 mod level;
+mod long_cascade;
 mod notation;
 mod observation;
 mod packed;
@@ -49,12 +51,17 @@ pub use notation::NotationError;
 pub use parts::{PositionError, PositionParts};
 pub use perft::perft;
 pub use player::Player;
-pub use playout::random_playouts;
+pub use playout::{Playouts, playouts, random_playouts};
 pub use position::{IllegalMove, Position};
 pub use preset::Preset;
 pub use record::{Record, RecordError, Step};
 pub use waves::{Cascade, Wave, WaveDetail};
 #[doc(hidden)]
 pub use {
-    bits::ones, cascade::Observer, geometry::Geometry, observation::observe, packed::Packed, playout::playout_wins,
+    bits::ones,
+    cascade::Observer,
+    geometry::{Geometry, Masks},
+    observation::observe,
+    packed::Packed,
+    playout::playouts_on,
 };

@@ -2,7 +2,7 @@
 
 use crate::Geometry;
 use crate::cascade::Observer;
-use crate::cpu::{self, Cpu};
+use crate::cpu::{Cpu, InstructionSet, Portable};
 use crate::layout::Layout;
 use crate::layout::{AnyLayout, DuelWord, WideWord};
 use crate::state::State;
@@ -18,15 +18,21 @@ pub trait Task {
 impl State<AnyLayout> {
     /// Runs the task on the fastest layout that holds this state, with the best instructions that this machine has.
     pub fn specialise<T: Task>(&self, geometry: &Geometry, task: T) -> T::Output {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(cpu) = cpu::Avx2::detect() {
-            return self.specialise_on(cpu, geometry, task);
-        }
-        self.specialise_on(cpu::Portable, geometry, task)
+        self.specialise_on(InstructionSet::best(), geometry, task)
     }
 
-    /// The same, with a given instruction set.
-    pub fn specialise_on<T: Task>(&self, cpu: impl Cpu, geometry: &Geometry, task: T) -> T::Output {
+    /// The same, with a given instruction set. One game at a time has no use for more than AVX2.
+    pub fn specialise_on<T: Task>(&self, set: InstructionSet, geometry: &Geometry, task: T) -> T::Output {
+        match set {
+            InstructionSet::Portable => self.run_in_layout(Portable, geometry, task),
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2(cpu) => self.run_in_layout(cpu, geometry, task),
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512(cpu) => self.run_in_layout(cpu.narrowed(), geometry, task),
+        }
+    }
+
+    fn run_in_layout<T: Task>(&self, cpu: impl Cpu, geometry: &Geometry, task: T) -> T::Output {
         let is_duel = self.alive == 0b11 && self.words.iter().all(|word| word.owner[1..] == [0; 3]);
         match &self.words {
             AnyLayout::One(words) if is_duel => task.run(cpu, geometry, self.with(words.map(WideWord::narrow))),

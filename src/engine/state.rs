@@ -94,7 +94,7 @@ impl<L: Layout> State<L> {
     #[inline(always)]
     pub fn pass_turn(&mut self) {
         self.mover = if L::DUEL {
-            self.mover ^ 1
+            1 - self.mover
         } else {
             let later = self.alive & (!1 << self.mover);
             (if later != 0 { later } else { self.alive }).trailing_zeros() as usize

@@ -1,4 +1,4 @@
-//! Training a network, and saving its weights after each stage.
+//! Training a network, and saving its weights.
 
 use std::io::{Write, stderr};
 use std::path::PathBuf;
@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use anyhow::Context;
 
-use crate::search::NetworkKind;
+use super::thinker::read_weights;
 use crate::search::train::{Recipe, Trainer};
+use crate::search::{Network, NetworkKind};
 
 pub(crate) struct Options {
     pub network: NetworkKind,
@@ -21,24 +22,21 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     let kind = options.network;
-    let custom = |rounds| vec![Recipe { kind, rounds, nodes: options.nodes, seed: options.seed }];
-    let read = |path: &PathBuf| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
-    let mut weights = options.from.as_ref().map(read).transpose()?;
+    let custom = |rounds| Recipe { kind, rounds, nodes: options.nodes, seed: options.seed };
+    let mut network = options.from.as_ref().map(|path| read_weights(path, kind)).transpose()?;
     if kind == NetworkKind::Melee && options.rounds.is_none() {
-        weights = Some(NetworkKind::Duel.built_in_file().into());
+        network = Some(Network::decode(NetworkKind::Duel.built_in_file(), NetworkKind::Duel)?);
     }
-    // Listening first, so that a bad path does not waste the run, and without truncating what is there.
+    // Opened first, so that a bad path does not waste the run, and without truncating what is there.
     let cannot_write = || format!("cannot write {}", options.out.display());
     std::fs::File::options().create(true).append(true).open(&options.out).with_context(cannot_write)?;
-    for recipe in options.rounds.map_or_else(|| Recipe::built_in(kind), custom) {
-        let mut trainer = match weights.take() {
-            Some(file) => Trainer::resume(recipe, &file).context("--from is not a weights file of this network")?,
-            None => Trainer::new(recipe),
-        };
-        train(&mut trainer, recipe.rounds, options.threads.into());
-        std::fs::write(&options.out, weights.insert(trainer.weights())).with_context(cannot_write)?;
-    }
-    Ok(())
+    let recipe = options.rounds.map_or_else(|| Recipe::built_in(kind), custom);
+    let mut trainer = match network {
+        Some(network) => Trainer::resume(recipe, &network).context("--from is not a weights file of this network")?,
+        None => Trainer::new(recipe),
+    };
+    train(&mut trainer, recipe.rounds, options.threads.into());
+    std::fs::write(&options.out, trainer.weights()).with_context(cannot_write)
 }
 
 fn train(trainer: &mut Trainer, rounds: u32, threads: usize) {

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 
 use chain_reaction::{Analysis, Limits, Position, Searcher};
-use chain_reaction_engine::playout_wins;
 use chain_reaction_search::{Control, Stop};
 use pyo3::prelude::*;
 
@@ -11,8 +10,8 @@ use crate::convert::refuse;
 use crate::waiting::wait_for;
 
 /// About two milliseconds on a small board.
-const BRIEF_NODES: u64 = 4000;
-const BRIEF_PLAYOUT_MOVES: u64 = 100_000;
+const BRIEF_NODES: u64 = 3000;
+const BRIEF_PLAYOUT_MOVES: u64 = 200_000;
 
 /// Beyond this a node costs more, a search needs more stack, and a cascade among holes can take milliseconds.
 pub(crate) fn is_small(position: &Position) -> bool {
@@ -43,17 +42,21 @@ pub(crate) fn search(py: Python<'_>, position: &Position, limits: &Limits) -> Py
 pub(crate) fn playouts(py: Python<'_>, position: &Position, games: u64, seed: u64) -> PyResult<[u64; 16]> {
     // A game takes about two moves for each cell.
     let chunk = if is_small(position) { BRIEF_PLAYOUT_MOVES / (2 * position.board().area() as u64) } else { 1 };
-    let mut seeds = fastrand::Rng::with_seed(seed);
+    let (mut seeds, mut wins) = (fastrand::Rng::with_seed(seed), [0; 16]);
+    let mut play = |games: u64| {
+        let played = chain_reaction::playouts(position, games, seeds.u64(..));
+        position.players().for_each(|player| wins[player.index()] += played.wins(player));
+    };
     // Taking the GIL back from a busy thread would cost thousands of times what a few games do.
     if games <= chunk / 50 {
-        return Ok(playout_wins(position, games, seeds.u64(..)));
+        play(games);
+    } else {
+        wait_for(py, games <= chunk, |stop| {
+            (0..games)
+                .step_by(chunk as usize)
+                .take_while(|_| !stop())
+                .for_each(|played| play(chunk.min(games - played)))
+        })?;
     }
-    wait_for(py, games <= chunk, |stop| {
-        let mut wins = [0; 16];
-        for played in (0..games).step_by(chunk as usize).take_while(|_| !stop()) {
-            let more = playout_wins(position, chunk.min(games - played), seeds.u64(..));
-            wins.iter_mut().zip(more).for_each(|(wins, more)| *wins += more);
-        }
-        wins
-    })
+    Ok(wins)
 }

@@ -45,12 +45,18 @@ impl Analysis {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     pub(crate) score: Score,
-    /// With three or more players: the static evaluation of the position before the move.
-    pub(crate) melee_static_eval: Option<Score>,
+    /// The bits of the win probability, which unlike the float are `Eq`.
+    chance: u32,
+    /// Whether three or more players are in.
+    pub(crate) is_melee: bool,
     pub(crate) moves: Vec<Cell>,
 }
 
 impl Line {
+    pub(crate) fn new(score: Score, chance: f32, is_melee: bool, moves: Vec<Cell>) -> Self {
+        Self { score, chance: chance.to_bits(), is_melee, moves }
+    }
+
     /// The move.
     pub fn cell(&self) -> Cell {
         self.moves[0]
@@ -63,10 +69,7 @@ impl Line {
 
     /// The player's chance of winning after the move, from 0 to 1.
     pub fn win_probability(&self) -> f32 {
-        match self.melee_static_eval {
-            None => score::calibrated_for_duel(self.score),
-            Some(static_eval) => score::calibrated_for_melee(self.score, static_eval),
-        }
+        f32::from_bits(self.chance)
     }
 
     /// If it is proven: the number of moves until the player has won (positive) or is out (negative). It counts

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chain_reaction_engine::Position;
+use chain_reaction_engine::{Board, Position};
 
 /// Kept back for the network and the server.
 const RESERVE: Duration = Duration::from_millis(50);
@@ -35,10 +35,15 @@ impl TimeBudget {
     }
 }
 
+/// How many orbs fit on a board without a burst.
+pub(crate) fn room(board: &Board) -> u32 {
+    board.masses().iter().map(|&mass| u32::from(mass.saturating_sub(1))).sum()
+}
+
 impl TimeLimit {
     fn from_clock(position: &Position, left: Duration, increment: Duration) -> Self {
         // Games end when the board is about three quarters full, and each move adds one orb.
-        let room: u32 = position.board().masses().iter().map(|&mass| u32::from(mass.saturating_sub(1))).sum();
+        let room = room(position.board());
         let orbs: u32 = position.players().map(|player| position.orb_count(player)).sum();
         let moves_to_go = (room * 3 / 4).saturating_sub(orbs) / position.players_left() + 6;
         let usable = left - RESERVE.min(left / 2);

@@ -1,9 +1,13 @@
 //! The evaluation cache: the static evaluation and the policy of recent positions. Each iteration meets them again, and
 //! so does each transposition. Unlike the transposition table it never changes a result, only the time that it takes.
 
-use crate::score::Score;
+use chain_reaction_engine::cpu::Cpu;
 
-/// 1 MiB of entries, and twice that of policy scores.
+use crate::net::Estimate;
+use crate::score::Score;
+use crate::threats::Threats;
+
+/// 2.5 MiB of entries, and 2 MiB of policy scores.
 const MAX_SLOTS: usize = 1 << 16;
 const MOVES_PER_SLOT: usize = 8;
 
@@ -11,7 +15,8 @@ const MOVES_PER_SLOT: usize = 8;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CachedEval {
     key: u64,
-    pub static_eval: Score,
+    pub estimate: Estimate,
+    pub threats: Threats,
     /// Where its policy starts in the cache's list, or 0 if it has none yet.
     policy: u32,
 }
@@ -38,14 +43,20 @@ impl EvalCache {
     }
 
     #[inline(always)]
+    pub fn prefetch(&self, cpu: impl Cpu, key: u64) {
+        cpu.prefetch(&self.entries[self.slot(key)]);
+    }
+
+    #[inline(always)]
     pub fn get(&self, key: u64) -> Option<CachedEval> {
         Some(self.entries[self.slot(key)]).filter(|cached| cached.key == key)
     }
 
     #[inline(always)]
-    pub fn put(&mut self, key: u64, static_eval: Score) {
+    pub fn put(&mut self, key: u64, estimate: Estimate, threats: Threats) -> CachedEval {
         let slot = self.slot(key);
-        self.entries[slot] = CachedEval { key, static_eval, policy: 0 };
+        self.entries[slot] = CachedEval { key, estimate, threats, policy: 0 };
+        self.entries[slot]
     }
 
     /// The position's policy, if it is cached: a score for each legal move, in order.
@@ -57,16 +68,16 @@ impl EvalCache {
 
     /// Stores a position with the policy that `list` adds.
     #[inline(always)]
-    pub fn put_with_policy(&mut self, key: u64, static_eval: Score, list: impl FnOnce(&mut Vec<Score>)) -> CachedEval {
+    pub fn put_with_policy(&mut self, cached: CachedEval, list: impl FnOnce(&mut Vec<Score>)) -> CachedEval {
         if self.policy.len() > MOVES_PER_SLOT * self.entries.len() {
             self.policy.truncate(1);
             self.entries.iter_mut().for_each(|cached| cached.policy = 0);
         }
-        let (slot, start) = (self.slot(key), self.policy.len());
+        let (slot, start) = (self.slot(cached.key), self.policy.len());
         self.policy.push(0);
         list(&mut self.policy);
         self.policy[start] = (self.policy.len() - start - 1) as Score;
-        self.entries[slot] = CachedEval { key, static_eval, policy: start as u32 };
+        self.entries[slot] = CachedEval { policy: start as u32, ..cached };
         self.entries[slot]
     }
 }

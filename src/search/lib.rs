@@ -4,19 +4,25 @@
 //! this workspace, and may change.
 
 mod analysis;
+mod claims;
 mod clock;
 mod eval_cache;
 mod level;
 mod limits;
+mod mcts;
+mod melee;
+mod move_order;
 mod net;
 mod review;
 mod root;
 mod score;
 mod searcher;
 mod solver;
+mod subtrees;
 mod table;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod threats;
 #[doc(hidden)]
 pub mod train;
@@ -30,7 +36,7 @@ pub use searcher::Searcher;
 #[doc(hidden)]
 pub use {
     level::max_nodes,
-    net::NetworkKind,
+    net::{Network, NetworkKind, WeightsError},
     review::{Grade, MoveReview, Review, Verdict},
     searcher::{Control, Stop},
     solver::Solver,

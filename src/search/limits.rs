@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use chain_reaction_engine::{Cell, Level};
+use chain_reaction_engine::{Cell, Level, Position};
 
-use crate::Tuning;
 use crate::clock::TimeBudget;
+use crate::{OpponentModel, Tuning};
+
+const LAST_ANCHORED_LEVEL: u32 = 9;
 
 /// When a search stops, and what it reports. It stops at the first limit that it reaches.
 ///
@@ -77,7 +79,13 @@ impl Limits {
     /// Play as an engine seat of this level does. The result has one line. Levels 1 to 5 make mistakes at random, so
     /// give each move a [seed](Self::with_seed) of its own.
     pub fn level(level: Level) -> Self {
-        Self { level: Some(level), ..Self::NONE }
+        let limits = Self { level: Some(level), ..Self::NONE };
+        limits.with_tuning(if limits.is_anchored() { Tuning::LEVELS } else { Tuning::PLAY })
+    }
+
+    /// Whether this is one of the levels whose strength stays the same from release to release.
+    pub(crate) fn is_anchored(&self) -> bool {
+        self.level.is_some_and(|level| level.number() <= LAST_ANCHORED_LEVEL)
     }
 
     /// Also stop after this many positions.
@@ -105,7 +113,7 @@ impl Limits {
         Self { lines: lines.max(1), ..self }
     }
 
-    /// Search on this many threads, from 1 to 256.
+    /// Search on this many threads, from 1 to 256. With three or more players in the game, it uses one.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads: threads.clamp(1, Self::MAX_THREADS), ..self }
     }
@@ -127,9 +135,13 @@ impl Limits {
         self.level.map_or(u64::MAX, crate::max_nodes).min(self.nodes)
     }
 
-    /// How many threads are asked for.
+    /// How many threads a search of this position can use.
     #[doc(hidden)]
-    pub fn threads(&self) -> usize {
-        self.threads
+    pub fn threads_in(&self, position: &Position) -> usize {
+        if self.is_monte_carlo_in(position) { 1 } else { self.threads }
+    }
+
+    pub(crate) fn is_monte_carlo_in(&self, position: &Position) -> bool {
+        position.players_left() > 2 && self.tuning.opponents == OpponentModel::Selfish
     }
 }

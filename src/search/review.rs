@@ -1,6 +1,5 @@
 //! Judging the moves of a game.
 
-use crate::score::SEARCH_SHARE_IN_MELEE;
 use crate::turning_points::{Cost, turning_points};
 use crate::{Control, Limits, Line, Searcher, Stop};
 use chain_reaction_engine::{Cell, IllegalMove, Player, Position, Record, Step};
@@ -18,6 +17,8 @@ pub enum Grade {
 
 /// The least that each gives away of its player's chance of winning, worst first.
 const GRADES: [(Grade, f32); 3] = [(Grade::Blunder, 0.2), (Grade::Mistake, 0.08), (Grade::Inaccuracy, 0.03)];
+/// Among three or more, a player has less of a chance to give away.
+const MELEE_SCALE: f32 = 0.3;
 
 /// Walks through a game's moves, and steps over its resignations and forfeits.
 pub struct Review {
@@ -130,13 +131,13 @@ impl MoveReview {
 
     /// `None` if the loss is not worth naming.
     pub fn grade(&self) -> Option<Grade> {
-        let scale = if self.played.melee_static_eval.is_some() { SEARCH_SHARE_IN_MELEE } else { 1.0 };
+        let scale = if self.played.is_melee { MELEE_SCALE } else { 1.0 };
         GRADES.into_iter().find(|(_, least)| self.loss() >= least * scale).map(|(grade, _)| grade)
     }
 }
 
 impl Searcher {
-    /// Searches `position` for `nodes`, and then the played move to the same depth.
+    /// Searches `position` for `nodes`, and then the played move as thoroughly as the best.
     #[doc(hidden)]
     pub fn review_move(
         &mut self,
@@ -152,10 +153,17 @@ impl Searcher {
         if best.cell() == played {
             return Ok(MoveReview { played: best, better: None });
         }
-        // A proof ends a search early, and says nothing of how deep the other moves need.
-        let depth = if best.forced_end().is_some() { limits.depth } else { analysis.depth.max(1) };
-        let limits = Limits { only: Some(played), depth, ..limits };
+        let limits = match (best.is_melee, best.forced_end()) {
+            // About what the best move had of the Monte Carlo search.
+            (true, _) => limits.with_nodes(nodes.div_ceil(2)),
+            // A proof ends a search early, and says nothing of how deep the other moves need.
+            (false, Some(_)) => limits,
+            (false, None) => limits.with_depth(analysis.depth),
+        };
+        let limits = Limits { only: Some(played), ..limits };
         let played = self.search_under(position, &limits, Control::until(stop))?.lines.swap_remove(0);
-        Ok(MoveReview { better: Some(best).filter(|best| best.score > played.score), played })
+        // Among three or more, a move that loses to a plot may still be the likeliest to win.
+        let worth = |line: &Line| (line.win_probability(), line.score);
+        Ok(MoveReview { better: Some(best).filter(|best| worth(best) > worth(&played)), played })
     }
 }

@@ -10,8 +10,8 @@ pub(crate) const WIN: Score = 1_000_000;
 /// Estimates stay below this, and proofs above.
 pub(crate) const PROVEN: Score = WIN - 10_000;
 
-/// How much of a win probability among three or more players comes from the search.
-pub(crate) const SEARCH_SHARE_IN_MELEE: f32 = 0.3;
+/// How much of a win probability among three or more players comes from an alpha-beta search.
+const SEARCH_SHARE_IN_MELEE: f32 = 0.3;
 
 /// The number of moves until the end, if it is proven: positive for a win, negative for a loss.
 pub(crate) fn forced_end(score: Score) -> Option<i32> {
@@ -26,15 +26,33 @@ pub(crate) fn win_probability(score: Score) -> f32 {
     }
 }
 
+/// The reverse of [`win_probability`], for an estimate.
+pub(crate) fn log_odds(probability: f32) -> Score {
+    let probability = probability.clamp(0.001, 0.999);
+    (libm::logf(probability / (1.0 - probability)) * LOGIT as f32) as Score
+}
+
 /// Uses `libm`, which gives the same bits on every platform.
 pub(crate) fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + libm::expf(-logit))
 }
 
+/// Maps log-odds to between -1 and 1. A search moves a value about as far up as down on this scale, as it does a
+/// probability, but a large lead can still be told from a larger one.
+#[inline(always)]
+pub(crate) fn squash(logit: f32) -> f32 {
+    logit / (logit * logit + 4.0).sqrt()
+}
+
+#[inline(always)]
+pub(crate) fn squash_score(score: Score) -> f32 {
+    squash(score as f32 / LOGIT as f32)
+}
+
 /// In self-play a small lead wins more often than its score says. The constants are fitted to that.
 pub(crate) fn calibrated_for_duel(score: Score) -> f32 {
-    const MOST_ADDED: Score = LOGIT * 55 / 100;
-    const HALF_WAY: Score = LOGIT * 15 / 100;
+    const MOST_ADDED: Score = LOGIT * 60 / 100;
+    const HALF_WAY: Score = LOGIT * 30 / 100;
     let is_estimate = score.abs() < PROVEN / 2;
     win_probability(if is_estimate { score + MOST_ADDED * score / (score.abs() + HALF_WAY) } else { score })
 }

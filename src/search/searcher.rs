@@ -1,14 +1,16 @@
 //! Running a search: its memory, its time limit, and how a caller stops and follows it.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use chain_reaction_engine::cpu::InstructionSet;
 use chain_reaction_engine::{IllegalMove, Position};
 
 use crate::eval_cache::EvalCache;
 use crate::level::Handicap;
 use crate::net::{Network, NetworkKind};
-use crate::root::Search;
 use crate::table::TranspositionTable;
+use crate::threads::Search;
 use crate::{Analysis, Limits};
 
 /// Says whether to give up. It is asked often, and once it says yes the search answers with what it has.
@@ -29,7 +31,8 @@ impl<'a> Control<'a> {
     }
 }
 
-/// The engine. Keep one from move to move, because it holds the search's memory: up to 32 MiB, and 3 MiB a thread.
+/// The engine. Keep one from move to move, because it holds the search's memory: up to 32 MiB, and 5 MiB a thread.
+/// While it searches among three or more players it takes up to 25 MiB more.
 ///
 /// ```
 /// # mod chain_reaction { pub use {chain_reaction_engine::*, chain_reaction_search::*}; }
@@ -49,6 +52,10 @@ pub struct Searcher {
     eval_caches: Vec<EvalCache>,
     /// For a search so short that setting up the usual memory would take longer.
     is_small: bool,
+    /// In place of the built-in ones of their kinds.
+    networks: Vec<Arc<Network>>,
+    /// In place of the best that the processor has.
+    instructions: Option<InstructionSet>,
 }
 
 impl Searcher {
@@ -67,6 +74,18 @@ impl Searcher {
         Self { is_small: true, ..Self::default() }
     }
 
+    /// A searcher that evaluates with these networks, in the games that they are for.
+    #[doc(hidden)]
+    pub fn with_networks(networks: Vec<Arc<Network>>) -> Self {
+        Self { networks, ..Self::default() }
+    }
+
+    /// Uses these instructions. That changes no result.
+    #[doc(hidden)]
+    pub fn on(self, instructions: InstructionSet) -> Self {
+        Self { instructions: Some(instructions), ..self }
+    }
+
     /// Finds the best moves for the player to move. It fails only if the game is over.
     pub fn search(&mut self, position: &Position, limits: &Limits) -> Result<Analysis, IllegalMove> {
         self.search_under(position, limits, Control::until(&|| false))
@@ -81,7 +100,11 @@ impl Searcher {
         control: Control<'_>,
     ) -> Result<Analysis, IllegalMove> {
         position.running()?;
-        let network = Network::built_in(NetworkKind::of(position));
+        let kind = NetworkKind::of(position);
+        let given = self.networks.iter().find(|network| network.kind() == kind).cloned();
+        let network = given
+            .as_deref()
+            .unwrap_or_else(|| if limits.is_anchored() { Network::anchor(kind) } else { Network::built_in(kind) });
         Ok(match limits.level.map(Handicap::of) {
             None => self.search_with(network, position, limits, control),
             Some(handicap) => {
@@ -99,13 +122,19 @@ impl Searcher {
         Control { stop, mut progress }: Control<'_>,
     ) -> Analysis {
         let time = limits.time.map(|budget| (Instant::now(), budget.limit_in(position)));
-        self.prepare(limits, time.map(|(_, time)| time.hard));
+        self.prepare(&limits.with_threads(limits.threads_in(position)), time.map(|(_, time)| time.hard));
         let stop = || stop() || time.is_some_and(|(began, time)| began.elapsed() >= time.hard);
         let mut carry_on = |analysis: &dyn Fn() -> Analysis| {
             progress.iter_mut().for_each(|progress| progress(&analysis()));
             time.is_none_or(|(began, time)| began.elapsed() < time.soft)
         };
-        let search = Search { position, network, table: &self.table, limits, is_portable: false };
+        let search = Search {
+            position,
+            network,
+            table: &self.table,
+            limits,
+            instructions: self.instructions.unwrap_or_else(InstructionSet::best),
+        };
         search.run(&mut self.eval_caches, &stop, &mut carry_on)
     }
 

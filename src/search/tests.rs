@@ -6,12 +6,13 @@ use fastrand::Rng;
 
 use crate::eval_cache::EvalCache;
 use crate::net::Network;
-use crate::root::Search;
 use crate::score::Score;
 use crate::score::WIN;
 use crate::table::TranspositionTable;
+use crate::threads::Search;
 use crate::train::{Recipe, Trainer};
 use crate::*;
+use chain_reaction_engine::cpu::InstructionSet;
 use chain_reaction_engine::{Cell, Level, Player, Position};
 
 fn nodes(nodes: u64) -> Limits {
@@ -81,11 +82,11 @@ fn it_takes_the_shortest_win_and_holds_out_longest() {
 fn it_keeps_every_win_on_the_largest_boards_of_up_to_ten_cells() {
     let rng = &mut Rng::with_seed(2);
     for board in ["3x3", "2x5", "5x2"] {
-        let mut solver = Solver::new(&board.parse().unwrap(), 16).unwrap();
+        let solver = Solver::new(&board.parse().unwrap(), 16).unwrap();
         for position in (0..3).flat_map(|_| random_game(board, rng)) {
             let child = after(&position, search(&position, nodes(100_000)).best_move());
-            let keeps_a_win = child.winner().is_some() || !solver.mover_wins(&child, &mut |_| ());
-            assert_eq!(keeps_a_win, solver.mover_wins(&position, &mut |_| ()), "{position}");
+            let keeps_a_win = child.winner().is_some() || !solver.mover_wins(&child, 1, &mut |_| ());
+            assert_eq!(keeps_a_win, solver.mover_wins(&position, 1, &mut |_| ()), "{position}");
         }
     }
 }
@@ -164,15 +165,18 @@ fn earlier_searches_and_the_instruction_set_change_nothing() {
     for position in middlegames(&mut Rng::with_seed(6)) {
         used.search(&position, &Limits::time(std::time::Duration::from_millis(5))).unwrap();
         used.search(&position, &limits).unwrap();
+        used.search(&position, &level(6, 7)).unwrap();
         let fresh = search(&position, limits);
         assert_eq!(used.search(&position, &limits).unwrap(), fresh);
 
-        let (network, table) = (Network::built_in(NetworkKind::of(&position)), &mut TranspositionTable::default());
-        table.prepare(limits.nodes, false);
-        let eval_caches = &mut [EvalCache::default()];
-        eval_caches[0].prepare(0);
-        let search = Search { position: &position, network, table, limits: &limits, is_portable: true };
-        assert_eq!(search.run(eval_caches, &|| false, &mut |_| true), fresh);
+        let network = Network::built_in(NetworkKind::of(&position));
+        for instructions in InstructionSet::available() {
+            let (table, eval_caches) = (&mut TranspositionTable::default(), &mut [EvalCache::default()]);
+            table.prepare(limits.nodes, false);
+            eval_caches[0].prepare(0);
+            let search = Search { position: &position, network, table, limits: &limits, instructions };
+            assert_eq!(search.run(eval_caches, &|| false, &mut |_| true), fresh, "{}", instructions.name());
+        }
     }
 }
 
@@ -204,17 +208,17 @@ fn higher_levels_win() {
 fn the_solver_agrees_with_minimax_on_the_smallest_table() {
     let (rng, mut minimax) = (&mut Rng::with_seed(7), Minimax::default());
     for board in ["2x4", "3x3 .../.#./...", "3x3 #../.../..#"] {
-        let mut solver = Solver::new(&board.parse().unwrap(), 0).unwrap();
-        for position in (0..20).flat_map(|_| random_game(board, rng)) {
+        let solver = Solver::new(&board.parse().unwrap(), 0).unwrap();
+        for (number, position) in (0..20).flat_map(|_| random_game(board, rng)).enumerate() {
             let exact = minimax.of_position(&position, position.running().unwrap());
-            assert_eq!(solver.mover_wins(&position, &mut |_| ()), exact > 0, "{position}");
+            assert_eq!(solver.mover_wins(&position, 1 + number % 3, &mut |_| ()), exact > 0, "{position}");
         }
     }
 }
 
 /// Wins out of 60 on 5x5, with both networks searching 30 nodes a move.
 fn wins_against(weights: &[u8], rival: &[u8]) -> usize {
-    let mut sides = [weights, rival].map(|file| (Network::decode(NetworkKind::Duel, file).unwrap(), Searcher::new()));
+    let mut sides = [weights, rival].map(|file| (Network::decode(file, NetworkKind::Duel).unwrap(), Searcher::new()));
     let wins = |&game: &usize| {
         let mut position = random_game("5x5", &mut Rng::with_seed(game as u64 / 2)).swap_remove(2);
         while let Some(mover) = position.to_move() {
@@ -253,5 +257,52 @@ fn among_three_a_loss_that_needs_the_others_to_conspire_leaves_a_chance() {
     let lines = crowded.flat_map(|position| search(position, nodes(2000)).lines);
     let chances: Vec<_> =
         lines.filter(|line| line.score <= -score::PROVEN).map(|line| line.win_probability()).collect();
-    assert!(chances.len() > 20 && chances.iter().all(|&chance| 0.0 < chance && chance < 0.7), "{chances:?}");
+    assert!(chances.len() > 20 && chances.iter().all(|&chance| 0.0 < chance && chance < 1.0), "{chances:?}");
+    assert!((0.05..0.5).contains(&(chances.iter().sum::<f32>() / chances.len() as f32)), "{chances:?}");
+}
+
+#[test]
+fn among_three_expecting_each_to_play_for_themselves_beats_expecting_the_worst() {
+    let rng = &mut Rng::with_seed(9);
+    let wary = nodes(400).with_tuning(Tuning { opponents: OpponentModel::Paranoid, ..Tuning::PLAY });
+    let (searcher, mut wins) = (&mut Searcher::new(), 0);
+    for game in 0..90 {
+        let (mut position, seat) = (random_game("5x5 players=3", rng).swap_remove(3), Player::new(1 + game % 3));
+        while let Some(mover) = position.to_move() {
+            let limits = if Some(mover) == seat { nodes(400) } else { wary };
+            position = after(&position, searcher.search(&position, &limits).unwrap().best_move());
+        }
+        wins += u32::from(position.winner() == seat);
+    }
+    assert!(wins >= 36, "{wins}");
+}
+
+#[test]
+fn among_three_a_search_with_no_budget_ends_once_the_result_is_proven() {
+    for position in random_games(&["2x2 players=3", "2x3 players=3"].repeat(4), &mut Rng::with_seed(10)) {
+        assert!(search(&position, Limits::depth(100)).best_line().forced_end().is_some(), "{position}");
+    }
+}
+
+#[test]
+fn among_many_a_short_search_still_ranks_every_move_and_finishes_a_depth() {
+    let position = random_game("6x6 players=12", &mut Rng::with_seed(11)).swap_remove(14);
+    assert_eq!(search(&position, Limits::depth(1).with_lines(64)).lines.len(), position.legal_moves().count());
+    assert!(search(&"4x4 players=3".parse().unwrap(), nodes(200)).depth >= 1);
+}
+
+#[test]
+fn threads_never_take_back_a_proof_that_has_been_reported() {
+    let mut proofs = 0;
+    for position in random_games(&["3x4", "4x4"].repeat(6), &mut Rng::with_seed(12)) {
+        let mut reported = None;
+        let progress = &mut |so_far: &Analysis| reported = so_far.best_line().forced_end();
+        let control = Control { stop: &|| false, progress: Some(progress) };
+        let answer = Searcher::new().search_under(&position, &nodes(1500).with_threads(3), control).unwrap();
+        if let Some(moves) = reported {
+            assert_eq!(answer.best_line().forced_end().map(i32::signum), Some(moves.signum()), "{position}");
+            proofs += 1;
+        }
+    }
+    assert!(proofs > 50, "{proofs}");
 }

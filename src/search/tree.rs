@@ -1,145 +1,91 @@
 //! Principal variation search between two sides: the root player, and everyone else.
 //!
-//! Late move reductions and late move pruning go by the policy. Neither applies while every move so far loses by
-//! force. So a score that claims a forced end is a proof.
+//! No move is pruned while every move so far loses by force, and a static evaluation never claims an end. So a score that
+//! claims a forced end is a proof, however much was reduced.
 
-use crate::eval_cache::{CachedEval, EvalCache};
-use crate::net::Evaluator;
-use crate::score::{PROVEN, Score, WIN};
-use crate::table::{Entry, TranspositionTable, mix};
-use crate::threats::Threats;
-use crate::tuning::{OpponentModel, Tuning};
-use crate::{Limits, Stop};
-use chain_reaction_engine::cpu::Cpu;
+use std::array::from_fn;
+
+use chain_reaction_engine::cpu::{Cpu, InstructionSet};
 use chain_reaction_engine::layout::Layout;
-use chain_reaction_engine::specialise::Task;
 use chain_reaction_engine::state::State;
 use chain_reaction_engine::{Geometry, Observer, ones};
 
-/// The most chains that one node sets off to look for a win. Only huge boards have more.
-const MAX_ATTACKS: usize = 8;
+use crate::Stop;
+use crate::claims::Claims;
+use crate::eval_cache::{CachedEval, EvalCache};
+use crate::move_order::{MoveList, MoveOrder, Place};
+use crate::net::{Estimate, Evaluator};
+use crate::score::{LOGIT, PROVEN, Score, WIN, squash_score};
+use crate::table::{Entry, TranspositionTable, mix};
+use crate::threats::{Threats, nearest_attacks};
+use crate::tuning::{OpponentModel, Tuning};
+
+/// Depths are in hundredths of a move.
+pub(crate) const MOVE: i32 = 100;
 const MAX_PLY: i32 = 200;
+const MAX_DEFERRED: usize = 4;
 /// In waves.
 const LONG_CASCADE: u32 = 128;
+/// Added to the network's spread, which is too sure of a game that looks decided.
+const LEAST_SPREAD: f32 = 0.017;
 
 /// The search has hit a limit, and the score in hand means nothing.
 pub(crate) struct Stopped;
 
-/// A move and its prior, packed so that comparing two compares their priors.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate(i32);
-
-impl Candidate {
-    const FIRST: Score = 1 << 18;
-
-    #[inline(always)]
-    fn new(index: usize, prior: Score) -> Self {
-        Self(prior.clamp(-Self::FIRST, Self::FIRST) << 12 | index as i32)
-    }
-
-    #[inline(always)]
-    fn index(self) -> usize {
-        self.0 as usize & 0xfff
-    }
-
-    #[inline(always)]
-    fn prior(self) -> Score {
-        self.0 >> 12
-    }
-}
-
 /// Where a node is in the search.
 #[derive(Clone, Copy)]
-struct Node {
-    depth: i32,
-    ply: i32,
+pub(crate) struct Node {
+    pub depth: i32,
+    pub ply: i32,
+    /// The move that led here.
+    pub last: u16,
     /// With three or more players: whether one of the others has deviated from the policy's first move since the root
     /// player moved. Only one may, or the search would never get back to the root player's turn.
-    has_deviated: bool,
+    pub has_deviated: bool,
 }
 
-/// One thread's search, apart from the instruction set and the layout.
+impl Node {
+    #[inline(always)]
+    fn after(self, index: usize, depth: i32, has_deviated: bool) -> Self {
+        Self { depth, ply: self.ply + 1, last: index as u16, has_deviated }
+    }
+}
+
+/// What one thread's search works with, apart from the instruction set and the layout.
 pub(crate) struct Context<'a> {
     pub geometry: &'a Geometry,
     pub evaluator: Evaluator<'a>,
     pub table: &'a TranspositionTable,
+    /// If there are other threads.
+    pub claims: Option<&'a Claims>,
     pub eval_cache: &'a mut EvalCache,
     /// Stands for the board and the network in every key.
     pub salt: u64,
     pub has_holes: bool,
-    pub limits: &'a Limits,
+    pub tuning: Tuning,
+    pub max_nodes: u64,
     pub stop: Stop<'a>,
 }
 
-/// What the root asks of the tree below it. It is a trait object so that the root's code is compiled only once.
-pub(crate) trait Subtrees: Send {
-    /// The score of one of the root's moves, searched to `depth` moves in all.
-    fn score_move(&mut self, index: usize, depth: i32, window: (Score, Score)) -> Result<Score, Stopped>;
-
-    /// A move of the root's, and the best moves after it as far as the table has them, `length` at most.
-    fn principal_variation(&self, index: usize, length: usize) -> Vec<usize>;
-
-    fn nodes(&self) -> u64;
-}
-
-impl<'a> Task for Context<'a> {
-    type Output = Box<dyn Subtrees + 'a>;
-
-    fn run<L: Layout, C: Cpu>(self, cpu: C, _: &Geometry, state: State<L>) -> Self::Output {
-        let Self { geometry, evaluator, table, eval_cache, salt, has_holes, limits, stop } = self;
-        let tree = Tree {
-            cpu,
-            geometry,
-            evaluator,
-            table,
-            eval_cache,
-            salt,
-            player: state.mover,
-            nodes: 0,
-            max_nodes: limits.nodes,
-            stop,
-            // Nodes cost more on larger boards, and where holes make corridors.
-            poll_mask: match state.words().len() {
-                ..=2 if !has_holes => 127,
-                ..=8 => 15,
-                _ => 0,
-            },
-            tuning: &limits.tuning,
-            candidates: Vec::new(),
-            history: vec![[0; 2]; 64 * state.words().len()],
-        };
-        Box::new(Rooted { tree, root: state, child: None })
+impl Context<'_> {
+    /// Plays a move. On a large board one cascade can take as long as thousands of nodes, so after a long one it asks
+    /// whether to stop.
+    #[inline(always)]
+    fn after<L: Layout>(&self, state: &State<L>, index: usize) -> Result<State<L>, Stopped> {
+        let (mut child, mut counter) = (state.clone(), WaveCounter(0));
+        if L::SMALL {
+            child.play(self.geometry, index, &mut ());
+        } else {
+            child.play(self.geometry, index, &mut counter);
+        }
+        if counter.0 > LONG_CASCADE && (self.stop)() { Err(Stopped) } else { Ok(child) }
     }
-}
 
-struct Rooted<'a, L, C> {
-    tree: Tree<'a, C>,
-    root: State<L>,
-    /// The last move that was searched and where it leads, because a re-search often follows.
-    child: Option<(usize, State<L>)>,
-}
-
-/// Plays a move. On a large board one cascade can take as long as thousands of nodes, so after a long one it asks `stop`.
-#[inline(always)]
-fn after<L: Layout>(geometry: &Geometry, state: &State<L>, index: usize, stop: Stop<'_>) -> Result<State<L>, Stopped> {
-    let (mut child, mut counter) = (state.clone(), WaveCounter(0));
-    if L::SMALL {
-        child.play(geometry, index, &mut ());
-    } else {
-        child.play(geometry, index, &mut counter);
+    /// Not inlined, and not compiled for each instruction set.
+    #[inline(never)]
+    pub fn cold_after<L: Layout>(&self, state: &State<L>, index: usize) -> Result<State<L>, Stopped> {
+        self.after(state, index)
     }
-    if counter.0 > LONG_CASCADE && stop() { Err(Stopped) } else { Ok(child) }
-}
-
-/// Not inlined, and not compiled for each instruction set.
-#[inline(never)]
-fn cold_after<L: Layout>(
-    geometry: &Geometry,
-    state: &State<L>,
-    index: usize,
-    stop: Stop<'_>,
-) -> Result<State<L>, Stopped> {
-    after(geometry, state, index, stop)
 }
 
 pub(crate) struct WaveCounter(pub u32);
@@ -149,70 +95,49 @@ impl Observer for WaveCounter {
     fn wave_ended(&mut self, _: u64) {
         self.0 += 1;
     }
-}
 
-impl<L: Layout, C: Cpu> Subtrees for Rooted<'_, L, C> {
-    fn score_move(&mut self, index: usize, depth: i32, window: (Score, Score)) -> Result<Score, Stopped> {
-        let child = match self.child.take() {
-            Some((played, child)) if played == index => child,
-            _ => cold_after(self.tree.geometry, &self.root, index, self.tree.stop)?,
-        };
-        let (_, child) = self.child.insert((index, child));
-        self.tree.score_child(self.root.mover, child, Node { depth: depth - 1, ply: 1, has_deviated: false }, window)
-    }
-
-    fn principal_variation(&self, index: usize, length: usize) -> Vec<usize> {
-        let (tree, geometry) = (&self.tree, self.tree.geometry);
-        let (mut line, mut state) = (vec![index], self.root.clone());
-        while line.len() < length {
-            let after = |state: &State<L>, index| cold_after(geometry, state, index, tree.stop).ok();
-            let Some(child) = after(&state, line[line.len() - 1]).filter(|child| !tree.is_decided(child)) else {
-                break;
-            };
-            state = child;
-            let threats = Threats::new(&state, state.mover);
-            let attacks = threats.attacks(geometry).take(MAX_ATTACKS);
-            let mut outcomes = attacks.map_while(|index| Some((index, tree.is_decided(&after(&state, index)?))));
-            let winning = outcomes.find(|&(_, wins)| wins).map(|(index, _)| index);
-            let is_legal = |&index: &usize| state.legal_moves(geometry).any(|legal| legal == index);
-            let hash_move = || tree.table.get(tree.key(&state), 0).map(|entry| entry.best).filter(is_legal);
-            let Some(next) = winning.or_else(hash_move) else { break };
-            line.push(next);
-        }
-        line
-    }
-
-    fn nodes(&self) -> u64 {
-        self.tree.nodes
+    #[inline(always)]
+    fn shortcut(&self) -> Option<InstructionSet> {
+        ().shortcut()
     }
 }
 
-struct Tree<'a, C> {
-    cpu: C,
-    geometry: &'a Geometry,
-    evaluator: Evaluator<'a>,
-    table: &'a TranspositionTable,
-    eval_cache: &'a mut EvalCache,
-    salt: u64,
+pub(crate) struct Tree<'a, C> {
+    pub cpu: C,
+    pub with: Context<'a>,
     /// The player to move at the root.
-    player: usize,
-    nodes: u64,
-    max_nodes: u64,
-    stop: Stop<'a>,
+    pub player: usize,
+    pub nodes: u64,
     /// `stop` is asked when the node count has none of these bits.
-    poll_mask: u64,
-    tuning: &'a Tuning,
-    /// The moves of every node on the current path, end to end.
-    candidates: Vec<Candidate>,
-    /// The history heuristic: for each square, a score for the others and one for the root player.
-    history: Vec<[Score; 2]>,
+    pub poll_mask: u64,
+    pub order: MoveOrder,
+}
+
+/// How far a position's evaluation is above beta and below alpha, in hundredths of its spread. Against a proven bound
+/// it is neither.
+#[inline(always)]
+fn lead_and_lag(
+    tuning: &Tuning,
+    estimate: Estimate,
+    entry: Option<Entry>,
+    (alpha, beta): (Score, Score),
+) -> (i32, i32) {
+    let mut guess = squash_score(estimate.score);
+    let corrects =
+        |entry: &Entry| if entry.score > estimate.score { entry.is_lower_bound } else { entry.is_upper_bound };
+    if let Some(entry) = entry.filter(corrects) {
+        guess += (squash_score(entry.score) - guess) * tuning.table_trust as f32 * 0.01;
+    }
+    let scale = 100.0 / (estimate.spread + LEAST_SPREAD);
+    let above = |bound: Score| if bound.abs() < PROVEN { ((guess - squash_score(bound)) * scale) as i32 } else { 0 };
+    (above(beta).max(0), (-above(alpha)).max(0))
 }
 
 impl<C: Cpu> Tree<'_, C> {
     #[inline(always)]
-    fn key<L: Layout>(&self, state: &State<L>) -> u64 {
+    pub fn key<L: Layout>(&self, state: &State<L>) -> u64 {
         let turn = state.alive << 8 | (state.mover as u64) << 4 | if L::DUEL { 0 } else { self.player as u64 };
-        let mut key = mix(self.salt, turn);
+        let mut key = mix(self.with.salt, turn);
         for word in state.words() {
             key = mix(key ^ word.count[0], mix(word.count[1], word.count[2]));
             key = word.owner.as_ref().iter().fold(key, |key, &plane| mix(key, plane));
@@ -222,29 +147,59 @@ impl<C: Cpu> Tree<'_, C> {
 
     /// Whether the move that led here has won for the side that made it.
     #[inline(always)]
-    fn is_decided<L: Layout>(&self, state: &State<L>) -> bool {
+    pub fn is_decided<L: Layout>(&self, state: &State<L>) -> bool {
         state.is_over() || (!L::DUEL && state.alive >> self.player & 1 == 0)
     }
 
+    /// Whether the mover is one of several who play against the root player.
     #[inline(always)]
-    fn after<L: Layout>(&self, state: &State<L>, index: usize) -> Result<State<L>, Stopped> {
-        after(self.geometry, state, index, self.stop)
+    fn among_rivals<L: Layout>(&self, state: &State<L>) -> bool {
+        !L::DUEL && state.mover != self.player && state.alive.count_ones() > 2
     }
 
-    /// Whether the side to move can win at once. It tries one cell of each chain, so it may miss a rare win.
+    /// A move with which the side to move wins at once. It may miss one in which a cell has to burst twice.
     #[inline(always)]
-    fn has_winning_attack<L: Layout>(&self, state: &State<L>, threats: &Threats<L>) -> Result<bool, Stopped> {
-        for index in threats.attacks(self.geometry).take(MAX_ATTACKS) {
-            if self.is_decided(&self.after(state, index)?) {
-                return Ok(true);
+    pub fn winning_attack<L: Layout>(&self, state: &State<L>, threats: &Threats) -> Result<Option<usize>, Stopped> {
+        let cells = |player| state.words().iter().map(|word| word.owned_by(player).count_ones()).sum::<u32>();
+        let needed = match () {
+            // Chains alone say too little of what an attack captures.
+            () if self.with.evaluator.features.follows_only_chains => 1,
+            () if L::DUEL => cells(state.mover ^ 1),
+            () if state.mover == self.player => ones(state.alive ^ (1 << self.player)).map(cells).sum(),
+            () => cells(self.player),
+        };
+        for attack in threats.attacks.iter().take_while(|attack| attack.captures() >= needed.max(1)) {
+            if self.is_decided(&self.with.cold_after(state, attack.index())?) {
+                return Ok(Some(attack.index()));
             }
         }
-        Ok(false)
+        Ok(None)
+    }
+
+    /// Not inlined, because there are several callers.
+    pub fn find_threats<L: Layout>(&mut self, state: &State<L>, viewer: usize) -> Threats {
+        self.cpu.run(
+            #[inline(always)]
+            || Threats::find(self.with.geometry, state, viewer, &mut self.with.evaluator.features),
+        )
+    }
+
+    #[inline(always)]
+    fn evaluate<L: Layout>(&mut self, state: &State<L>, viewer: usize) -> Estimate {
+        self.find_threats(state, viewer);
+        self.with.evaluator.evaluate(viewer)
+    }
+
+    #[inline(always)]
+    pub fn count_node(&mut self) -> Result<(), Stopped> {
+        self.nodes += 1;
+        let is_stopped = self.nodes > self.with.max_nodes || (self.nodes & self.poll_mask == 0 && (self.with.stop)());
+        if is_stopped { Err(Stopped) } else { Ok(()) }
     }
 
     /// The score of `child` for the side of `mover`, who has just moved to it.
     #[inline(always)]
-    fn score_child<L: Layout>(
+    pub fn score_child<L: Layout>(
         &mut self,
         mover: usize,
         child: &State<L>,
@@ -269,10 +224,7 @@ impl<C: Cpu> Tree<'_, C> {
 
     #[inline(always)]
     fn visit<L: Layout>(&mut self, state: &State<L>, node: Node, alpha: Score, beta: Score) -> Result<Score, Stopped> {
-        self.nodes += 1;
-        if self.nodes > self.max_nodes || (self.nodes & self.poll_mask == 0 && (self.stop)()) {
-            return Err(Stopped);
-        }
+        self.count_node()?;
         let Node { depth, ply, .. } = node;
         // Mate distance pruning.
         let soonest_win = WIN - ply - 1;
@@ -280,119 +232,86 @@ impl<C: Cpu> Tree<'_, C> {
             return Ok(soonest_win);
         }
 
-        let (key, mut hash_move) = (self.key(state), None);
+        let key = self.key(state);
         let table_key = key ^ u64::from(node.has_deviated);
-        if let Some(entry) = (depth > 0).then(|| self.table.get(table_key, ply)).flatten() {
-            let wins = entry.is_lower_bound && entry.score >= beta && (entry.depth >= depth || entry.score >= PROVEN);
-            let fails =
-                entry.is_upper_bound && entry.score <= alpha && (entry.depth >= depth || entry.score <= -PROVEN);
-            if wins || fails {
-                return Ok(entry.score);
-            }
-            hash_move = Some(entry.best);
-        }
-
-        let (cached, threats) = (self.eval_cache.get(key), Threats::new(state, state.mover));
-        if cached.is_none() && self.has_winning_attack(state, &threats)? {
-            return Ok(soonest_win);
-        }
-        let at_horizon = depth <= 0 || ply >= MAX_PLY;
-        if at_horizon && self.among_rivals(state) {
-            return Ok(-self.evaluate(state, &Threats::new(state, self.player)));
-        }
-        let static_eval = match cached {
-            Some(cached) => cached.static_eval,
-            None => self.evaluate(state, &threats),
-        };
-        if cached.is_none() {
-            self.eval_cache.put(key, static_eval);
-        }
-        if at_horizon {
-            return self.quiescence(state, &threats, node, (alpha, beta), static_eval);
-        }
-        // Reverse futility pruning.
-        let is_null_window = beta - alpha == 1 && beta.abs() < PROVEN && !self.among_rivals(state);
-        if is_null_window
-            && depth <= self.tuning.reverse_futility_depth
-            && static_eval - self.tuning.reverse_futility_margin * (depth + 1) >= beta
+        self.with.eval_cache.prefetch(self.cpu, key);
+        let may_go_on = depth + self.with.tuning.danger_extension > 0;
+        let entry = if may_go_on { self.with.table.get(table_key, ply) } else { None };
+        if let Some(entry) = entry.filter(|entry| entry.depth >= depth || entry.is_proof())
+            && ((entry.is_lower_bound && entry.score >= beta) || (entry.is_upper_bound && entry.score <= alpha))
         {
-            return Ok(static_eval);
+            return Ok(entry.score);
         }
 
-        let cached = match cached {
-            Some(cached) if self.eval_cache.policy(cached).is_some() => cached,
-            Some(_) => {
-                self.evaluate(state, &threats);
-                self.cache_policy(state, key, static_eval)
+        let ends_round = self.among_rivals(state) && (depth <= 0 || ply >= MAX_PLY);
+        let (cached, is_fresh) = match self.with.eval_cache.get(key) {
+            Some(cached) => (cached, false),
+            None => {
+                let threats = self.find_threats(state, state.mover);
+                if self.winning_attack(state, &threats)?.is_some() {
+                    return Ok(soonest_win);
+                }
+                match ends_round {
+                    true => (CachedEval::default(), false),
+                    false => (self.with.eval_cache.put(key, self.with.evaluator.evaluate(state.mover), threats), true),
+                }
             }
-            None => self.cache_policy(state, key, static_eval),
         };
-        let first = self.candidates.len();
-        let best_prior = self.list_moves(state, cached, hash_move);
-        let result = self.search_moves(state, node, (alpha, beta), first, best_prior);
-        self.candidates.truncate(first);
+        if ends_round {
+            return Ok(-self.evaluate(state, self.player).score);
+        }
+        let (tuning, static_eval, mut reach) = (&self.with.tuning, cached.estimate.score, depth);
+        // A rival's own evaluation says little about the root player's chances.
+        if !self.among_rivals(state) {
+            let (lead, lag) = lead_and_lag(tuning, cached.estimate, entry, (alpha, beta));
+            // Reverse futility pruning.
+            if static_eval >= beta
+                && lead > tuning.futility_margin + tuning.futility_margin_per_depth * depth.max(0) / MOVE
+            {
+                return Ok(static_eval);
+            }
+            reach += if cached.threats.is_in_danger { tuning.danger_extension } else { 0 };
+            reach -= (lead * tuning.lead_reduction + lag * tuning.lag_reduction) / 100;
+            reach = reach * 1000 / (1000 + lead * tuning.lead_divisor / 100);
+            if reach <= 0 || ply >= MAX_PLY {
+                return match lag > tuning.delta_margin {
+                    true => Ok(static_eval),
+                    false => self.quiescence(state, &cached.threats, node, (alpha, beta), static_eval),
+                };
+            }
+        }
+
+        let list = self.list_moves(state, node, (cached, is_fresh), entry.map(|entry| entry.best));
+        let result = self.search_moves(state, Node { depth: reach, ..node }, (alpha, beta), list);
+        self.order.discard(list);
         let (score, best) = result?;
-        self.table.put(
-            table_key,
-            ply,
-            Entry { score, best, depth, is_lower_bound: score > alpha, is_upper_bound: score < beta },
-        );
+        let (is_lower_bound, is_upper_bound) = (score > alpha, score < beta);
+        self.with.table.put(table_key, ply, Entry { score, best, depth: depth.max(0), is_lower_bound, is_upper_bound });
         Ok(score)
     }
 
-    #[inline(always)]
-    fn evaluate<L: Layout>(&mut self, state: &State<L>, threats: &Threats<L>) -> Score {
-        self.evaluator.evaluate(self.cpu, self.geometry, state, threats)
-    }
-
-    /// Straight after evaluating the state for its mover.
-    #[inline(always)]
-    fn cache_policy<L: Layout>(&mut self, state: &State<L>, key: u64, static_eval: Score) -> CachedEval {
-        let weights = self.evaluator.policy_weights();
-        self.eval_cache.put_with_policy(
-            key,
-            static_eval,
-            #[inline(always)]
-            |policy| {
-                for word in 0..state.words().len() {
-                    for at in ones(state.legal(self.geometry, word)) {
-                        policy.push(self.evaluator.policy(self.cpu, &weights, word * 64 + at));
-                    }
-                }
-            },
-        )
-    }
-
-    /// Whether the mover is one of several who play against the root player.
-    #[inline(always)]
-    fn among_rivals<L: Layout>(&self, state: &State<L>) -> bool {
-        !L::DUEL && state.mover != self.player && state.alive.count_ones() > 2
-    }
-
-    /// Quiescence search: at the horizon the mover may stand pat, or set off a chain that touches another player.
+    /// Quiescence search: at the horizon the mover may stand pat, or play one of their biggest attacks.
     #[inline(always)]
     fn quiescence<L: Layout>(
         &mut self,
         state: &State<L>,
-        threats: &Threats<L>,
+        threats: &Threats,
         node: Node,
         (alpha, beta): (Score, Score),
         static_eval: Score,
     ) -> Result<Score, Stopped> {
         let mut best = static_eval;
-        if node.depth > -self.tuning.quiescence_depth
-            && node.ply < MAX_PLY
-            && static_eval < beta
-            && static_eval > alpha - self.tuning.delta_margin
-        {
-            let next = Node { depth: node.depth - 1, ply: node.ply + 1, has_deviated: false };
-            for index in threats.attacks(self.geometry).take(MAX_ATTACKS) {
-                best = best.max(self.score_child(
-                    state.mover,
-                    &self.after(state, index)?,
-                    next,
-                    (alpha.max(best), beta),
-                )?);
+        if best < beta && node.depth > -self.with.tuning.quiescence_depth && node.ply < MAX_PLY {
+            let attacks = match self.with.tuning.attacks_by_size {
+                true => from_fn(|at| {
+                    threats.attacks.get(at).filter(|attack| attack.captures() > 0).map(|attack| attack.index() as u16)
+                }),
+                false => nearest_attacks(self.with.geometry, state),
+            };
+            for index in attacks.into_iter().map_while(|index| index.map(usize::from)) {
+                let child = self.with.after(state, index)?;
+                let next = node.after(index, node.depth.min(0) - MOVE, false);
+                best = best.max(self.score_child(state.mover, &child, next, (alpha.max(best), beta))?);
                 if best >= beta {
                     break;
                 }
@@ -401,89 +320,112 @@ impl<C: Cpu> Tree<'_, C> {
         Ok(best)
     }
 
-    /// Adds the legal moves to the candidates, and returns the highest prior among them.
     #[inline(always)]
-    fn list_moves<L: Layout>(&mut self, state: &State<L>, cached: CachedEval, hash_move: Option<usize>) -> Score {
-        let (mut policy, mut most) = (self.eval_cache.policy(cached).unwrap_or_default().iter(), Score::MIN);
-        for word in 0..state.words().len() {
-            for (at, prior) in ones(state.legal(self.geometry, word)).zip(&mut policy) {
-                let index = word * 64 + at;
-                let prior = prior + self.history[index][usize::from(state.mover == self.player)];
-                most = most.max(prior);
-                let prior = if hash_move == Some(index) { Candidate::FIRST } else { prior };
-                self.candidates.push(Candidate::new(index, prior));
+    fn place(&self, mover: usize, node: Node) -> Place {
+        Place { side: usize::from(mover == self.player), ply: node.ply, last: node.last }
+    }
+
+    /// `is_fresh` says that the evaluator still holds this position.
+    #[inline(always)]
+    fn list_moves<L: Layout>(
+        &mut self,
+        state: &State<L>,
+        node: Node,
+        (mut cached, is_fresh): (CachedEval, bool),
+        hash_move: Option<usize>,
+    ) -> MoveList {
+        if self.with.eval_cache.policy(cached).is_none() {
+            if !is_fresh {
+                self.evaluate(state, state.mover);
             }
+            cached = self.with.eval_cache.put_with_policy(cached, |list| self.with.evaluator.policy(list));
         }
-        most
+        let (place, policy) = (self.place(state.mover, node), self.with.eval_cache.policy(cached).unwrap_or_default());
+        let legal = (0..state.words().len()).map(|word| state.legal(self.with.geometry, word));
+        self.order.list(&self.with.tuning, place, legal, policy, hash_move)
     }
 
-    /// Takes the candidate with the best prior, from `first` on.
-    #[inline(always)]
-    fn next_candidate(&mut self, first: usize) -> Option<Candidate> {
-        let left = &self.candidates[first..];
-        let best = left.iter().map(|candidate| candidate.0).max()?;
-        let at = left.iter().position(|candidate| candidate.0 == best)?;
-        Some(self.candidates.swap_remove(first + at))
-    }
-
-    /// The move loop, over the candidates from `first` on.
+    /// The move loop.
     #[inline(always)]
     fn search_moves<L: Layout>(
         &mut self,
         state: &State<L>,
         node: Node,
         (mut alpha, beta): (Score, Score),
-        first: usize,
-        best_prior: Score,
+        list: MoveList,
     ) -> Result<(Score, usize), Stopped> {
-        let (tuning, mover) = (self.tuning, state.mover);
+        let (tuning, mover) = (&self.with.tuning, state.mover);
         let in_a_round = self.among_rivals(state) && tuning.opponents != OpponentModel::Paranoid;
-        let (mut best, mut best_move, mut tried) = (-WIN, 0, 0u32);
-        while let Some(candidate) = self.next_candidate(first) {
-            let mut reduction = 0;
-            if tried > 0 && best > -PROVEN {
-                let lateness = tuning.late_move_penalty * (4 * tried * tried).ilog2() as i32 / 2;
-                let policy_gap = (best_prior - candidate.prior()).max(0) + lateness;
-                let must_follow_policy = in_a_round && (node.has_deviated || tuning.opponents == OpponentModel::Policy);
-                // Late move pruning, and then late move reductions.
-                if must_follow_policy
-                    || policy_gap
-                        > tuning.late_move_pruning_margin + tuning.late_move_pruning_margin_per_depth * node.depth
-                {
-                    break;
-                }
-                reduction = (policy_gap / tuning.late_move_reduction_step).min(node.depth - 1);
-            }
-            let child = self.after(state, candidate.index())?;
-            let next = if in_a_round && child.mover != self.player {
-                // The others' moves count as one between them.
-                Node { depth: node.depth, ply: node.ply + 1, has_deviated: node.has_deviated || tried > 0 }
-            } else {
-                Node { depth: node.depth - 1, ply: node.ply + 1, has_deviated: false }
+        let must_follow_policy = in_a_round && (node.has_deviated || tuning.opponents == OpponentModel::Policy);
+        let cost = MOVE + tuning.breadth_cost * list.breadth / 100;
+        let margin = tuning.pruning_margin + tuning.pruning_margin_per_depth * node.depth / MOVE;
+        let reduction_rate = tuning.reduction + tuning.reduction_per_depth * node.depth / (10 * MOVE);
+        let claims = self.with.claims.filter(|_| node.depth >= tuning.shared_depth);
+        let (mut best, mut best_move, mut listed) = (-WIN, 0, 0u32);
+        // Moves that another thread was searching, with their reductions.
+        let (mut deferred, mut waiting) = ([(0, 0); MAX_DEFERRED], 0);
+        loop {
+            let tuning = &self.with.tuning;
+            let policy_gap = |prior: Score| {
+                let lateness = tuning.late_move_penalty * (4 * listed * listed).ilog2() as i32 / 2;
+                (list.best_prior - prior).clamp(0, 64 * LOGIT) + lateness
             };
+            // Late move pruning, and then late move reductions.
+            let is_pruned =
+                |prior: Score| listed > 0 && best > -PROVEN && (must_follow_policy || policy_gap(prior) > margin);
+            let reduced = |prior: Score| {
+                let reduction = (policy_gap(prior) * reduction_rate / LOGIT - tuning.reduction_waived).max(0);
+                if best > -PROVEN { reduction } else { reduction * tuning.reduction_when_lost / 100 }
+            };
+            let (index, reduction, may_wait) = match self.order.next(list) {
+                Some(candidate) if listed == 0 => (candidate.index(), 0, false),
+                Some(candidate) if !is_pruned(candidate.prior()) => {
+                    (candidate.index(), reduced(candidate.prior()), true)
+                }
+                _ if waiting == 0 => break,
+                _ => {
+                    self.order.discard(list);
+                    waiting -= 1;
+                    (deferred[waiting].0, deferred[waiting].1, false)
+                }
+            };
+            let is_first = listed == 0;
+            listed += 1;
+            let child = self.with.after(state, index)?;
+            let mut _claim = None;
+            if let Some(claims) = claims.filter(|_| !is_first) {
+                let key = self.key(&child);
+                if may_wait && waiting < MAX_DEFERRED && claims.is_taken(key) {
+                    (deferred[waiting], waiting) = ((index, reduction), waiting + 1);
+                    continue;
+                }
+                _claim = Some(claims.take(key));
+            }
+            // The others' moves count as one between them, and no reduction ends their round early.
+            let round_goes_on = in_a_round && child.mover != self.player;
+            let next = match round_goes_on {
+                true => node.after(index, node.depth, node.has_deviated || !is_first),
+                false => node.after(index, node.depth - cost, false),
+            };
+            let reduction = reduction.min(next.depth - i32::from(round_goes_on));
 
             let (mut score, null_window) = (alpha + 1, (alpha, alpha + 1));
             if reduction > 0 {
                 score = self.score_child(mover, &child, Node { depth: next.depth - reduction, ..next }, null_window)?;
             }
-            if score > alpha && tried > 0 && beta - alpha > 1 {
+            if score > alpha && !is_first && beta - alpha > 1 {
                 score = self.score_child(mover, &child, next, null_window)?;
             }
             if score > alpha {
                 score = self.score_child(mover, &child, next, (alpha, beta))?;
             }
             if score > best {
-                (best, best_move, alpha) = (score, candidate.index(), alpha.max(score));
+                (best, best_move, alpha) = (score, index, alpha.max(score));
             }
-            if tried > 0 {
-                let history = &mut self.history[candidate.index()][usize::from(mover == self.player)];
-                // Most late moves fail, so a failure counts for little.
-                *history += if score >= beta { (tuning.max_history - *history) / 4 } else { -*history / 16 };
-            }
+            self.order.note(&self.with.tuning, self.place(mover, node), index, is_first, score >= beta);
             if score >= beta {
                 break;
             }
-            tried += 1;
         }
         Ok((best, best_move))
     }

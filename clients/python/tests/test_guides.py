@@ -138,7 +138,7 @@ def test_a_backup(shell):
 def test_commands_and_links_exist(shell, page):
     """Also those that take too long to run, or need another machine."""
     text = page.read_text("utf-8")
-    for words, rest in re.findall(r"(?:^|[` (])chain-reaction((?: [a-z]+)+)([^`#|)\n]*)", text, re.MULTILINE):
+    for words, rest in re.findall(r"(?:^|[` (])chain-reaction((?: [a-z]+(?![a-z=]))+)([^`#|)\n]*)", text, re.MULTILINE):
         if words not in (" record", " process", " server"):
             manual = shell.run(f"chain-reaction{words} --help")
             assert [flag for flag in re.findall(r"--[a-z-]+", rest.split(" -- ")[0]) if flag not in manual] == []

@@ -3,6 +3,7 @@
 mod allocation;
 mod games;
 mod notation;
+mod playouts;
 mod properties;
 mod random;
 mod record;

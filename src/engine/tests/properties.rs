@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use chain_reaction_engine::{Position, PositionParts, WaveDetail, perft, random_playouts};
+use chain_reaction_engine::{Position, PositionParts, WaveDetail, perft};
 use fastrand::Rng;
 
 use crate::reference::{Reference, Wave};
@@ -132,22 +132,5 @@ fn perft_matches_the_reference_on_crowded_boards() {
     for notation in sizes {
         let crowded = random::crowded(rng, &position(notation));
         assert_eq!(perft(&crowded, 3), count(&Reference::new((&crowded).into()), 3), "{crowded}");
-    }
-}
-
-#[test]
-fn playouts_last_as_long_as_uniformly_random_games() {
-    let rng = &mut Rng::with_seed(6);
-    for notation in ["9x6", "10x12", "12x12", "5x5 hex players=3"] {
-        let (start, games, mut moves) = (position(notation), 300, 0);
-        for _ in 0..games {
-            let mut position = start.clone();
-            while position.winner().is_none() {
-                position.play(random::legal_move(rng, &position)).unwrap();
-                moves += 1;
-            }
-        }
-        let ratio = random_playouts(&start, games, 1) as f64 / f64::from(moves);
-        assert!((0.98..1.02).contains(&ratio), "{notation}: {ratio}");
     }
 }

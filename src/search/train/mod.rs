@@ -1,6 +1,7 @@
 //! Training a network from nothing, by self-play. The same recipe gives the same weights, bit for bit.
 
 mod model;
+mod parameters;
 mod selfplay;
 
 use std::collections::VecDeque;
@@ -8,29 +9,30 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 pub use model::Loss;
 use model::Model;
-use selfplay::Sample;
+use parameters::Parameters;
+use selfplay::{Game, Sample};
 
 use super::net::Network;
-use super::net::mailbox::Mailbox;
-use super::net::weights;
+use super::net::shapes::Adjacency;
 use super::{NetworkKind, Searcher};
-use chain_reaction_engine::cpu::{self, Cpu};
-use chain_reaction_engine::{Board, Cell, Position, Topology};
+use chain_reaction_engine::cpu::{Cpu, InstructionSet};
+use chain_reaction_engine::{Board, Cell, Position, Topology, with_cpu};
 
 const GAMES_PER_ROUND: usize = 100;
-const BATCH: usize = 512;
+const BATCH: usize = 2048;
 /// How many times a sample is learned from, on average.
-const REUSE: usize = 2;
-const MAX_SAMPLES: usize = 1_500_000;
+const REUSE: usize = 4;
+const MAX_SAMPLES: usize = 3_000_000;
 /// The learning rate at the start of a run.
-const FIRST_RATE: f32 = 0.003;
+const FIRST_RATE: f32 = 0.008;
 
 /// Rows, columns, and how often each is played. Leaving out 6x6, 7x7, 8x8 and others shows that the weights carry over.
-const SIZES: [(u32, u32, usize); 11] = [
-    (9, 6, 24),
-    (5, 6, 8),
-    (5, 5, 5),
-    (4, 4, 4),
+const SIZES: [(u32, u32, usize); 12] = [
+    (9, 6, 22),
+    (5, 6, 12),
+    (5, 5, 6),
+    (4, 4, 5),
+    (6, 7, 3),
     (3, 5, 2),
     (4, 7, 3),
     (2, 8, 1),
@@ -40,7 +42,7 @@ const SIZES: [(u32, u32, usize); 11] = [
     (12, 12, 1),
 ];
 
-/// One stage of training.
+/// What to train, and for how long.
 #[derive(Clone, Copy)]
 pub struct Recipe {
     /// The network to train.
@@ -54,15 +56,14 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// What made the weights that are built in. Each stage starts from the weights of the one before, and
-    /// `Melee` from the built-in `Duel`, which does better than starting from nothing.
-    pub fn built_in(kind: NetworkKind) -> Vec<Self> {
-        let stages: &[_] = match kind {
-            NetworkKind::Duel => &[(1800, 120), (900, 200)],
-            NetworkKind::Melee => &[(600, 40)],
-            NetworkKind::Hex => &[(200, 80)],
+    /// What made the weights that are built in. `Melee` starts from the built-in `Duel`, and the others from nothing.
+    pub fn built_in(kind: NetworkKind) -> Self {
+        let (rounds, nodes) = match kind {
+            NetworkKind::Duel => (2400, 500),
+            NetworkKind::Melee => (700, 50),
+            NetworkKind::Hex => (400, 200),
         };
-        (1..).zip(stages).map(|(seed, &(rounds, nodes))| Self { kind, rounds, nodes, seed }).collect()
+        Self { kind, rounds, nodes, seed: 1 }
     }
 }
 
@@ -73,8 +74,7 @@ pub struct Trainer {
     resumed: bool,
     rng: Rng,
     model: Model,
-    boards: Vec<Board>,
-    mailboxes: Vec<Mailbox>,
+    boards: Vec<Adjacency>,
     samples: VecDeque<Sample>,
 }
 
@@ -84,21 +84,20 @@ impl Trainer {
         let mut rng = Rng::with_seed(recipe.seed);
         let topology = if recipe.kind == NetworkKind::Hex { Topology::Hex } else { Topology::Grid };
         let sizes = SIZES.iter().flat_map(|&(rows, cols, share)| std::iter::repeat_n((rows, cols), 10 * share));
-        let boards: Vec<_> = sizes.map(|(rows, cols)| random_board(&mut rng, rows, cols, topology)).collect();
-        let (mailboxes, model) = (boards.iter().map(Mailbox::new).collect(), Model::new(recipe.kind, &mut rng));
-        Self { recipe, round: 0, resumed: false, rng, model, boards, mailboxes, samples: VecDeque::new() }
+        let boards = sizes.map(|(rows, cols)| Adjacency::new(&random_board(&mut rng, rows, cols, topology))).collect();
+        let model = Model::new(Parameters::random(recipe.kind, &mut rng));
+        Self { recipe, round: 0, resumed: false, rng, model, boards, samples: VecDeque::new() }
     }
 
-    /// Starts from a weights file. `None` if it is not one for the recipe's kind of network.
-    pub fn resume(recipe: Recipe, file: &[u8]) -> Option<Self> {
-        let mut trainer = Self { resumed: true, ..Self::new(recipe) };
-        trainer.model.resume(&weights::decode(recipe.kind, file)?);
-        Some(trainer)
+    /// Starts from a network. `None` if it is for grids and the recipe is not, or the other way round.
+    pub fn resume(recipe: Recipe, network: &Network) -> Option<Self> {
+        let model = Model::new(Parameters::of(network.converted(recipe.kind)?));
+        Some(Self { resumed: true, model, ..Self::new(recipe) })
     }
 
     /// The weights so far, as a file.
     pub fn weights(&self) -> Vec<u8> {
-        self.model.file()
+        self.model.parameters.network.encode()
     }
 
     /// Plays a round of games and learns from the recent ones. `None` once the recipe is done.
@@ -120,22 +119,17 @@ impl Trainer {
         // Weights that are already good are changed gently, and at first hardly at all, while samples are few.
         let first_rate = if self.resumed { FIRST_RATE / 3.0 * (10.0 * progress).min(1.0) } else { FIRST_RATE };
         let rate = first_rate * (1.02 - progress) * (1.02 - progress);
-        #[cfg(target_arch = "x86_64")]
-        if let Some(cpu) = cpu::Avx2::detect() {
-            return Some(self.learn(cpu, batches, rate));
-        }
-        Some(self.learn(cpu::Portable, batches, rate))
+        Some(with_cpu!(InstructionSet::best(), |cpu| self.learn(cpu, batches, rate)))
     }
 
     fn play_games(&mut self, threads: usize, nodes: u64) -> Vec<Sample> {
-        let network = Network::decode(self.recipe.kind, &self.weights()).expect("a model writes a file of its kind");
         let seeds: Vec<_> = (0..GAMES_PER_ROUND).map(|_| self.rng.u64(..)).collect();
         let play = |seeds: &[u64]| {
             let mut searcher = Searcher::default();
             let game = |&seed: &u64| {
-                let rng = &mut Rng::with_seed(seed);
-                let (board, start) = self.random_start(rng);
-                selfplay::play(&network, &mut searcher, board, start, nodes, rng)
+                let mut rng = Rng::with_seed(seed);
+                let (board, start) = self.random_start(&mut rng);
+                Game::new(&self.model.parameters.network, &mut searcher, &start, board, rng).play(start, nodes)
             };
             seeds.iter().flat_map(game).collect::<Vec<_>>()
         };
@@ -154,24 +148,21 @@ impl Trainer {
         };
         let (board, players) =
             (rng.u32(..self.boards.len() as u32) as usize, players[rng.u32(..players.len() as u32) as usize]);
-        (board, Position::new(self.boards[board].clone(), players).expect("every training board has room for 8"))
+        (board, Position::new(self.boards[board].board.clone(), players).expect("every training board has room for 8"))
     }
 
+    #[inline(always)]
     fn learn(&mut self, cpu: impl Cpu, batches: usize, rate: f32) -> Loss {
-        cpu.run(
-            #[inline(always)]
-            || {
-                let mut loss = Loss::default();
-                for _ in 0..batches {
-                    for _ in 0..BATCH {
-                        let sample = &self.samples[self.rng.u32(..self.samples.len() as u32) as usize];
-                        self.model.learn(&mut self.mailboxes[sample.board], sample, &mut loss);
-                    }
-                    self.model.step(rate);
-                }
-                loss
-            },
-        )
+        let mut loss = Loss::default();
+        for _ in 0..batches {
+            // Fetching them all first lets the cache misses overlap.
+            let pick = |_| self.samples[self.rng.u32(..self.samples.len() as u32) as usize].clone();
+            for sample in &(0..BATCH).map(pick).collect::<Vec<_>>() {
+                self.model.learn(cpu, &self.boards[usize::from(sample.board)], sample, &mut loss);
+            }
+            self.model.parameters.step(rate);
+        }
+        loss
     }
 }
 

@@ -24,7 +24,7 @@ const SCAN_PAGE: u32 = 1024;
 const RESUMED_AT_ONCE: usize = 32;
 const LAST_INSTANT_LEVEL: u32 = 2;
 /// For each 64 squares of the board.
-const TIME_PER_NODE: Duration = Duration::from_nanos(500);
+const TIME_PER_NODE: Duration = Duration::from_nanos(800);
 /// How long a replica leaves a turn to the one that brought it about, which may have died.
 const TAKEOVER_MS: u64 = 1500;
 

@@ -57,7 +57,8 @@ impl Service {
     /// Time is counted from when a thread is free.
     pub async fn suggest(&self, caller: Caller, search: SearchRequest) -> Result<Suggestion> {
         search.position.running()?;
-        let (stopping, threads, deadline) = (self.stopping.clone(), search.limits.threads(), search.answer_by);
+        let (stopping, threads, deadline) =
+            (self.stopping.clone(), search.limits.threads_in(&search.position), search.answer_by);
         let answer = self.suggestions.search(caller, threads, deadline, move |searcher, threads, stop| {
             search.answer(searcher, threads, &|| stop() || stopping.is_cancelled())
         });

@@ -7,6 +7,7 @@ mod admin;
 mod benchmarks;
 mod changing;
 mod corrections;
+mod engine;
 mod files;
 mod guide;
 mod idle;
