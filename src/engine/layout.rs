@@ -48,6 +48,12 @@ impl<Owner: Planes> Word<Owner> {
         }
     }
 
+    /// The cells that hold orbs, and that one more would burst.
+    #[inline(always)]
+    pub fn critical(&self) -> u64 {
+        self.occupied & self.count[0] & self.count[1] & self.count[2]
+    }
+
     /// The cells whose counts are not those of an empty board.
     #[inline(always)]
     pub(crate) fn holding_orbs<const HEX: bool>(&self, masks: &Masks) -> u64 {

@@ -125,7 +125,7 @@ impl Position {
     /// How many cells a player owns.
     #[inline]
     pub fn cell_count(&self, player: Player) -> u32 {
-        self.state.words.iter().map(|word| word.owned_by(player.index()).count_ones()).sum()
+        self.state.cell_count(player.index())
     }
 
     /// Where the player to move may play, in row-major order. Nothing once the game is over.

@@ -43,6 +43,12 @@ impl<L: Layout> State<L> {
         self.alive & (self.alive - 1) == 0
     }
 
+    /// How many cells a player has.
+    #[inline(always)]
+    pub fn cell_count(&self, player: usize) -> u32 {
+        self.words().iter().map(|word| word.owned_by(player).count_ones()).sum()
+    }
+
     /// The legal moves of a running game among the cells of one word.
     #[inline(always)]
     pub fn legal(&self, geometry: &Geometry, word: usize) -> u64 {

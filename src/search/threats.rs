@@ -89,7 +89,7 @@ impl Threats {
             let victims = |at: usize| if side == 0 { words[at].foreign(viewer) } else { words[at].owned_by(viewer) };
             let (mut left, mut reach, mut bursts) = (L::NO_CELLS, L::NO_CELLS, L::NO_CELLS);
             for (at, word) in words.iter().enumerate() {
-                left.as_mut()[at] = word.owned_by(player) & word.count[0] & word.count[1] & word.count[2];
+                left.as_mut()[at] = word.owned_by(player) & word.critical();
             }
             cascade.steps = 0;
             while let Some(index) = cascade.start(&left.as_ref()[..words.len()]) {
@@ -128,7 +128,7 @@ impl Threats {
             }
         }
         if is_melee {
-            let cells = |player: &usize| words.iter().map(|word| word.owned_by(*player).count_ones()).sum::<u32>();
+            let cells = |&player: &usize| state.cell_count(player);
             let leader = ones(state.alive ^ (1 << viewer)).max_by_key(cells).unwrap_or(viewer);
             planes.iter_mut().zip(words).for_each(|(planes, word)| planes[plane::LEADER] = word.owned_by(leader));
         }
@@ -146,7 +146,7 @@ pub(crate) fn nearest_attacks<L: Layout>(geometry: &Geometry, state: &State<L>) 
     let theirs = |at: usize| words.get(at).map_or(0, |word| word.foreign(state.mover));
     for (at, word) in words.iter().enumerate() {
         let touching = geometry.neighbours(at, [theirs(at.wrapping_sub(1)), theirs(at), theirs(at + 1)]);
-        left.as_mut()[at] = word.owned_by(state.mover) & word.count[0] & word.count[1] & word.count[2] & touching;
+        left.as_mut()[at] = word.owned_by(state.mover) & word.critical() & touching;
     }
     let mut cascade = Outline::<L>::new(true);
     std::array::from_fn(|_| {

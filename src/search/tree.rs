@@ -160,7 +160,7 @@ impl<C: Cpu> Tree<'_, C> {
     /// A move with which the side to move wins at once. It may miss one in which a cell has to burst twice.
     #[inline(always)]
     pub fn winning_attack<L: Layout>(&self, state: &State<L>, threats: &Threats) -> Result<Option<usize>, Stopped> {
-        let cells = |player| state.words().iter().map(|word| word.owned_by(player).count_ones()).sum::<u32>();
+        let cells = |player| state.cell_count(player);
         let needed = match () {
             // Chains alone say too little of what an attack captures.
             () if self.with.evaluator.features.follows_only_chains => 1,

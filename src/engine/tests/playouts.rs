@@ -59,7 +59,7 @@ fn games_last_as_long_and_end_as_often_as_those_played_a_move_at_a_time() {
         }
         let played = playouts(&start, games, 1);
         for total in [played.moves(), random_playouts(&start, games, 1)] {
-            assert!((0.97..1.03).contains(&(total as f64 / f64::from(moves))), "{notation}: {total} and {moves}");
+            assert!((0.98..1.02).contains(&(total as f64 / f64::from(moves))), "{notation}: {total} and {moves}");
         }
         assert!(played.wins(player(1)).abs_diff(first_won.into()) < 45, "{notation}: {played:?} and {first_won}");
     }

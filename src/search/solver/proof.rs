@@ -196,7 +196,7 @@ fn after<L: Layout>(geometry: &Geometry, state: &State<L>, index: usize) -> Stat
 #[inline(always)]
 fn wins_at_once<L: Layout>(geometry: &Geometry, state: &State<L>) -> bool {
     let word = &state.words()[0];
-    let (critical, theirs) = (word.occupied & word.count[0] & word.count[1], word.foreign(state.mover));
+    let (critical, theirs) = (word.critical(), word.foreign(state.mover));
     let around = |cells: u64| geometry.neighbours(0, [0, cells, 0]);
     let mut left = critical & !theirs;
     while left != 0 {
