@@ -1,12 +1,13 @@
 //! The engine as a bot on the `lines` protocol, which docs/bots.md describes.
 
-use std::io::{BufRead, Read, Write, stderr, stdin, stdout};
+use std::io::{BufRead, Read, Write, stdin, stdout};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::thinker::{Clock, Setup, Thinker};
 use crate::engine::Position;
 use crate::engine::text::{quote, without_bom};
+use crate::system::say;
 
 /// The longest line that the runner sends is the legal moves of a 64x64 board, at 24 KiB.
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -60,8 +61,8 @@ impl Bot {
         let position = position.context("go needs a position line before it, such as \"position 9x6\"")?;
         position.running()?;
         let is_first = !std::mem::replace(&mut self.has_played, true);
-        if let Some(error) = self.thinker.setup().check_weights(&position).err().filter(|_| is_first) {
-            let _ = writeln!(stderr(), "warning: {error}");
+        if is_first && let Err(error) = self.thinker.setup().check_weights(&position) {
+            say!("warning: {error}");
         }
         // A level's mistakes need a seed of their own for each move.
         let stir = |seed: u64, byte: u8| fastrand::Rng::with_seed(seed ^ u64::from(byte)).u64(..);

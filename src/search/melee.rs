@@ -16,9 +16,7 @@ const SHARE_TO_A_DEPTH: u64 = 3;
 pub(crate) fn search(mut root: Root<'_>, carry_on: CarryOn<'_>) -> Analysis {
     let limits = root.limits;
     let moves = root.moves.iter().map(|candidate| (candidate.index, -candidate.policy_gap));
-    let mut moves: Vec<_> = moves.collect();
-    moves.sort_by_key(|&(_, score)| -score);
-    let mut mcts = Mcts::new(&limits.tuning, limits.lines, root.position.state().mover, moves.into_iter());
+    let mut mcts = Mcts::new(&limits.tuning, limits.lines, root.position.state().mover, moves);
     let is_budgeted = limits.depth == Limits::MAX_DEPTH && (limits.nodes < u64::MAX || limits.time.is_some());
     // Every other simulation goes to a line that is behind, so this many visit each line.
     let for_each_line = 2 * limits.lines.min(root.moves.len()) as u64 * u64::from(root.position.players_left());
