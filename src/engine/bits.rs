@@ -1,5 +1,7 @@
 //! Helpers for words that hold one bit for each cell.
 
+use std::ops::{BitAnd, BitOr, BitXor};
+
 /// The lowest bit of each byte.
 pub(crate) const LOW_BITS: u64 = u64::from_ne_bytes([1; 8]);
 
@@ -23,7 +25,10 @@ pub(crate) fn select(mask: u64, chosen: u64, otherwise: u64) -> u64 {
 
 /// Adds three one-bit numbers in every lane: (sum, carry).
 #[inline(always)]
-pub(crate) fn full_add(a: u64, b: u64, c: u64) -> (u64, u64) {
+pub(crate) fn full_add<T>(a: T, b: T, c: T) -> (T, T)
+where
+    T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>,
+{
     (a ^ b ^ c, (a & b) | (c & (a ^ b)))
 }
 

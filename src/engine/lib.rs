@@ -8,6 +8,8 @@ mod board;
 mod cascade;
 mod cell;
 #[doc(hidden)]
+pub mod children;
+#[doc(hidden)]
 pub mod cpu;
 mod diagram;
 mod forfeit;

@@ -1,6 +1,7 @@
 //! The rules, through the library's public API.
 
 mod allocation;
+mod children;
 mod games;
 mod notation;
 mod playouts;

@@ -25,7 +25,7 @@ pub(crate) struct Estimate {
 /// One thread's use of a network on one board.
 pub(crate) struct Evaluator<'a> {
     network: &'a Network,
-    instructions: InstructionSet,
+    pub instructions: InstructionSet,
     adjacency: Adjacency,
     /// The position to evaluate. [`Threats::find`] fills it in.
     pub features: Features,

@@ -10,8 +10,7 @@ mod table;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use chain_reaction_engine::layout::Layout;
-use chain_reaction_engine::state::State;
+use chain_reaction_engine::children::Planes;
 use chain_reaction_engine::{Position, Topology};
 
 use crate::claims::Claims;
@@ -80,9 +79,8 @@ impl Solver {
 
     /// The same for every position that looks alike to its mover, and for no other.
     #[inline(always)]
-    fn key<L: Layout>(&self, state: &State<L>) -> u64 {
-        let word = &state.words()[0];
-        let least = self.symmetries.least([word.count[0], word.count[1], word.foreign(state.mover)]);
+    fn key(&self, planes: Planes) -> u64 {
+        let least = self.symmetries.least(planes);
         // Both steps can be undone, so the top 60 bits still say which position it is.
         ((least ^ least >> 29) << 4).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }

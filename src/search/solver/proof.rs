@@ -2,11 +2,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use chain_reaction_engine::children::wins_or_safe_moves;
 use chain_reaction_engine::cpu::{Cpu, InstructionSet};
 use chain_reaction_engine::layout::Layout;
 use chain_reaction_engine::specialise::Task;
 use chain_reaction_engine::state::State;
-use chain_reaction_engine::{Geometry, Position, ones};
+use chain_reaction_engine::{Geometry, Position};
 
 use super::{MAX_SQUARES, Progress, Solver};
 use crate::net::{Evaluator, Network, NetworkKind};
@@ -16,6 +17,10 @@ use crate::threats::Threats;
 const NODES_BETWEEN_REPORTS: u64 = 1 << 16;
 /// Threads keep out of each other's way for this many moves from the start. Subtrees past that are small.
 const SHARED_MOVES: usize = 14;
+/// With room for more orbs than this, a subtree is large enough to be worth evaluating each move to put them in order.
+const MUCH_ROOM: u32 = 16;
+/// How much that evaluation counts, beside the policy.
+const VALUE_WEIGHT: Score = 2;
 
 /// Another thread has solved a position that led here.
 struct Overtaken;
@@ -49,9 +54,11 @@ impl Task for Proof<'_> {
         if !(L::SMALL && L::DUEL) {
             return false;
         }
+        let word = &state.words()[0];
+        let key = self.solver.key([word.count[0], word.count[1], word.foreign(state.mover)].map(|plane| plane as u32));
         // The answer that overtook this thread may since have lost its place in the table.
         loop {
-            if let Ok(wins) = self.wins(cpu, geometry, &state, self.solver.key(&state)) {
+            if let Ok(wins) = self.wins(cpu, geometry, &state, key) {
                 self.solver.nodes.fetch_add(self.nodes % NODES_BETWEEN_REPORTS, Relaxed);
                 return wins;
             }
@@ -153,18 +160,20 @@ impl<'a> Proof<'a> {
         state: &State<L>,
         children: &'b mut [Child],
     ) -> Option<&'b mut [Child]> {
-        let (table, mut safe, mut open) = (&self.solver.table, 0, 0);
-        for (number, index) in (0..).zip(ones(state.legal(geometry, 0))) {
-            let child = after(geometry, state, index);
-            if child.is_over() {
-                return None;
-            }
-            if !wins_at_once(geometry, &child) {
-                let key = self.solver.key(&child);
+        let (table, legal, mut safe, mut open) = (&self.solver.table, state.legal(geometry, 0), 0, 0);
+        let wins = wins_or_safe_moves(
+            self.evaluator.instructions,
+            geometry,
+            state,
+            #[inline(always)]
+            |index, planes| {
+                let (key, number) = (self.solver.key(planes), (legal & !(u64::MAX << index)).count_ones() as u8);
                 cpu.prefetch(table.bucket(key));
-                children[safe] = Child { doubt: 0, number, index: index as u8, key };
-                safe += 1;
-            }
+                (children[safe], safe) = (Child { doubt: 0, number, index: index as u8, key }, safe + 1);
+            },
+        );
+        if wins {
+            return None;
         }
         for at in 0..safe {
             match table.get(children[at].key) {
@@ -174,14 +183,30 @@ impl<'a> Proof<'a> {
             }
         }
         if open > 1 {
-            Threats::find(geometry, state, state.mover, &mut self.evaluator.features);
-            self.evaluator.evaluate(state.mover);
-            self.policy.clear();
-            self.evaluator.policy(&mut self.policy);
-            children[..open].iter_mut().for_each(|child| child.doubt = -self.policy[usize::from(child.number)]);
-            children[..open].sort_unstable();
+            self.sort(geometry, state, &mut children[..open]);
         }
         Some(&mut children[..open])
+    }
+
+    #[inline(always)]
+    fn sort<L: Layout>(&mut self, geometry: &Geometry, state: &State<L>, children: &mut [Child]) {
+        self.evaluate(geometry, state);
+        self.policy.clear();
+        self.evaluator.policy(&mut self.policy);
+        let [ones, twos, _] = state.words()[0].count.map(|plane| (!plane & geometry.masks[0].cells).count_ones());
+        for child in &mut *children {
+            child.doubt = -self.policy[usize::from(child.number)];
+            if ones + 2 * twos > MUCH_ROOM {
+                child.doubt += VALUE_WEIGHT * self.evaluate(geometry, &after(geometry, state, child.index.into()));
+            }
+        }
+        children.sort_unstable();
+    }
+
+    #[inline(always)]
+    fn evaluate<L: Layout>(&mut self, geometry: &Geometry, state: &State<L>) -> Score {
+        Threats::find(geometry, state, state.mover, &mut self.evaluator.features);
+        self.evaluator.evaluate(state.mover).score
     }
 }
 
@@ -190,25 +215,4 @@ fn after<L: Layout>(geometry: &Geometry, state: &State<L>, index: usize) -> Stat
     let mut child = state.clone();
     child.play(geometry, index, &mut ());
     child
-}
-
-/// Tries one move in each chain of critical cells. A win that this misses is found a move later.
-#[inline(always)]
-fn wins_at_once<L: Layout>(geometry: &Geometry, state: &State<L>) -> bool {
-    let word = &state.words()[0];
-    let (critical, theirs) = (word.critical(), word.foreign(state.mover));
-    let around = |cells: u64| geometry.neighbours(0, [0, cells, 0]);
-    let mut left = critical & !theirs;
-    while left != 0 {
-        let first = left.trailing_zeros() as usize;
-        let (mut chain, mut grown) = (0, 1 << first);
-        while grown != chain {
-            (chain, grown) = (grown, grown | (around(grown) & critical));
-        }
-        left &= !chain;
-        if (around(chain) & theirs != 0 || chain.count_ones() > 1) && after(geometry, state, first).is_over() {
-            return true;
-        }
-    }
-    false
 }

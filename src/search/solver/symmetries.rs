@@ -32,7 +32,7 @@ impl Symmetries {
 
     /// The least of the numbers that three planes make side by side, when they are turned and mirrored together.
     #[inline(always)]
-    pub fn least(&self, planes: [u64; 3]) -> u64 {
+    pub fn least(&self, planes: [u32; 3]) -> u64 {
         let mut joined = [0; 8];
         for plane in planes {
             let (low, high) =
