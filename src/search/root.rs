@@ -91,20 +91,20 @@ impl<'a> Root<'a> {
     }
 
     /// Puts a win in one first, if there is one. This much is done however short the time.
-    pub fn find_win_in_one(&mut self, stop: Stop<'_>) -> Result<(), Stopped> {
+    pub fn find_win_in_one(&mut self, instructions: InstructionSet, stop: Stop<'_>) -> Result<(), Stopped> {
         let (position, board) = (self.position, self.position.board());
         let (state, features) = (position.state(), &mut Features::new(board.geometry().masks.len()));
         let attacks = Threats::find(board.geometry(), state, state.mover, features).attacks;
         let attacks = attacks.iter().filter(|attack| attack.captures() > 0 && self.limits.only.is_none());
         let is_critical = |&index: &usize| position.orbs(board.cell_at(index)) + 1 == board.masses()[index];
         let bursts = self.moves.iter().map(|candidate| candidate.index).filter(is_critical);
-        let mut waves = WaveCounter(0);
+        let mut counter = WaveCounter::new(instructions);
         for (tried, index) in attacks.map(|attack| attack.index()).chain(bursts).enumerate() {
-            if (tried >= ATTACKS_ALWAYS_TRIED || waves.0 >= WAVES_ALWAYS_RUN) && stop() {
+            if (tried >= ATTACKS_ALWAYS_TRIED || counter.waves >= WAVES_ALWAYS_RUN) && stop() {
                 return Err(Stopped);
             }
             let mut child = position.state().clone();
-            child.play(board.geometry(), index, &mut waves);
+            child.play(board.geometry(), index, &mut counter);
             if child.is_over() {
                 self.moves.sort_by_key(|candidate| candidate.index != index);
                 (self.moves[0].score, self.depth) = (WIN - 1, 1);

@@ -30,7 +30,7 @@ impl<'a> Search<'a> {
         let (helper_stop, claims) = (&|| is_finished.load(Relaxed), claims.as_ref());
         let (eval_cache, helper_caches) = eval_caches.split_first_mut().expect("a search has a thread");
         let mut main = self.root(eval_cache, claims, stop);
-        if main.find_win_in_one(stop).is_err() || (main.has_won() && self.limits.lines == 1) {
+        if main.find_win_in_one(self.instructions, stop).is_err() || (main.has_won() && self.limits.lines == 1) {
             return main.analysis();
         }
         if self.limits.is_monte_carlo_in(self.position) {

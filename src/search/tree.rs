@@ -72,13 +72,13 @@ impl Context<'_> {
     /// whether to stop.
     #[inline(always)]
     fn after<L: Layout>(&self, state: &State<L>, index: usize) -> Result<State<L>, Stopped> {
-        let (mut child, mut counter) = (state.clone(), WaveCounter(0));
+        let (mut child, mut counter) = (state.clone(), WaveCounter::new(self.evaluator.instructions));
         if L::SMALL {
             child.play(self.geometry, index, &mut ());
         } else {
             child.play(self.geometry, index, &mut counter);
         }
-        if counter.0 > LONG_CASCADE && (self.stop)() { Err(Stopped) } else { Ok(child) }
+        if counter.waves > LONG_CASCADE && (self.stop)() { Err(Stopped) } else { Ok(child) }
     }
 
     /// Not inlined, and not compiled for each instruction set.
@@ -88,17 +88,27 @@ impl Context<'_> {
     }
 }
 
-pub(crate) struct WaveCounter(pub u32);
+pub(crate) struct WaveCounter {
+    pub waves: u32,
+    instructions: InstructionSet,
+}
+
+impl WaveCounter {
+    #[inline(always)]
+    pub fn new(instructions: InstructionSet) -> Self {
+        Self { waves: 0, instructions }
+    }
+}
 
 impl Observer for WaveCounter {
     #[inline(always)]
     fn wave_ended(&mut self, _: u64) {
-        self.0 += 1;
+        self.waves += 1;
     }
 
     #[inline(always)]
     fn shortcut(&self) -> Option<InstructionSet> {
-        ().shortcut()
+        Some(self.instructions)
     }
 }
 
