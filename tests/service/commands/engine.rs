@@ -29,6 +29,17 @@ async fn sprt_tells_trained_weights_from_ones_that_have_hardly_begun() {
 }
 
 #[tokio::test]
+async fn a_verdict_against_a_bot_that_cannot_start_says_that_it_forfeited() {
+    let settings = "games = 400\nsprt = { elo0 = 0, elo1 = 200 }";
+    let folder = Folder::with(versus(settings, ["--nodes 30", "--nodes 30 --weights missing"]));
+
+    let table = folder.succeeds(&["tournament", "run", "t.toml", "--listen", "127.0.0.1:0"]).await;
+
+    let verdict = table.lines().find(|line| line.starts_with("SPRT: H1")).expect(&table);
+    assert!(verdict.contains("old forfeited") && !verdict.contains("new forfeited"), "{verdict}");
+}
+
+#[tokio::test]
 async fn it_keeps_to_the_clock_with_or_without_a_limit_of_its_own() {
     let folder = Folder::with(versus("games = 2\nclock = '1s+20ms'\nlag = '2s'", ["--threads 2", "--time-ms 600000"]));
 

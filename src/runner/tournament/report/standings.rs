@@ -65,7 +65,7 @@ pub(super) fn cross(rows: &[pb::Standing]) -> Table<'_, pb::Standing> {
     })
 }
 
-pub(super) fn sprt_line(Results { plan, sprt, .. }: &Results) -> Option<String> {
+pub(super) fn sprt_line(Results { plan, sprt, standings, .. }: &Results) -> Option<String> {
     let (Sprt { elo0, elo1, .. }, result) = (plan.sprt?, sprt.as_ref()?);
     let (first, second) = (&plan.entrants[0].name, &plan.entrants[1].name);
     let verdict = match result.verdict() {
@@ -74,5 +74,11 @@ pub(super) fn sprt_line(Results { plan, sprt, .. }: &Results) -> Option<String> 
         pb::SprtVerdict::Unspecified => "no verdict: it needs more games".into(),
     };
     let (llr, lower, upper, pairs) = (result.llr(), result.lower_bound, result.upper_bound, &result.pairs);
-    Some(format!("SPRT: {verdict}. LLR {llr:.2} ({lower:.2}, {upper:.2}); pairs lost, split and won {pairs:?}"))
+    let mut line =
+        format!("SPRT: {verdict}. LLR {llr:.2} ({lower:.2}, {upper:.2}); pairs lost, split and won {pairs:?}");
+    // A bot that cannot start would otherwise just look weak.
+    for row in standings.iter().filter(|row| row.forfeits > 0) {
+        line += &format!(". Forfeits count as losses, and {} forfeited {} of {}", row.name, row.forfeits, row.games());
+    }
+    Some(line)
 }
