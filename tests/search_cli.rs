@@ -194,6 +194,14 @@ fn a_match_tells_weights_and_tuning_values_apart_and_counts_pairs() {
 }
 
 #[test]
+fn a_match_deals_again_when_an_opening_ends_the_game() {
+    let play = |board| run(&["bench", "match", "nodes=50", "orbs", "--games", "40", "--board", board], b"");
+
+    assert!(play("3x3 1A2A./1B../...").unwrap().contains(" of 40: "));
+    assert!(play("2x2 1A1B/1B1A").unwrap_err().contains("start from an earlier position"));
+}
+
+#[test]
 fn a_small_search_beats_an_orb_counter_on_every_kind_of_board() {
     let holes = "5x5 ...../.#.#./...../.#.#./.....";
     for (board, least) in [("7x7", 20), ("5x5 hex", 20), (holes, 20), ("5x6 players=4", 10)] {
@@ -209,11 +217,11 @@ fn train_writes_the_weights_that_it_has_learned_and_can_go_on_from_them() {
     use chain_reaction_search::{Network, NetworkKind};
 
     let folder = tempfile::tempdir().unwrap();
-    let [first, second] = ["first", "second"].map(|name| folder.path().join(name).to_str().unwrap().to_owned());
+    let [first, second, third] =
+        ["first", "second", "third"].map(|name| folder.path().join(name).to_str().unwrap().to_owned());
     let train =
-        |flags: &[&str]| run(&[&["train", "--rounds", "2", "--nodes", "5", "--seed", "7"], flags].concat(), b"");
-    // Two rounds, because the learning rate falls to almost nothing in the last.
-    let recipe = Recipe { kind: NetworkKind::Duel, rounds: 2, nodes: 5, seed: 7 };
+        |flags: &[&str]| run(&[&["train", "--rounds", "1", "--nodes", "5", "--seed", "7"], flags].concat(), b"");
+    let recipe = Recipe { kind: NetworkKind::Duel, rounds: 1, nodes: 5, seed: 7 };
     // The search's own tests show that a trainer's weights get better.
     let learned_by = |mut trainer: Trainer| {
         let before = trainer.weights();
@@ -229,5 +237,6 @@ fn train_writes_the_weights_that_it_has_learned_and_can_go_on_from_them() {
     assert!(written == learned_by(Trainer::new(recipe)));
     let resumed = Trainer::resume(recipe, &Network::decode(&written, NetworkKind::Duel).unwrap()).unwrap();
     assert!(std::fs::read(&second).unwrap() == learned_by(resumed));
-    assert!(train(&["hex", "--from", &first, "--out", &second]).unwrap_err().contains("not a weights file of this"));
+    assert!(train(&["hex", "--from", &first, "--out", &third]).unwrap_err().contains("not a weights file of this"));
+    assert!(!std::fs::exists(third).unwrap());
 }

@@ -8,6 +8,7 @@ use crate::api::Credentials;
 use crate::engine::Position;
 
 const BINS: usize = 10;
+const MAX_DEALS: usize = 1000;
 
 pub(crate) struct Options {
     pub player: Style,
@@ -32,16 +33,11 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     start.running()?;
     let contestant = |style: &Style| Contestant::new(style.clone(), &start, &options.credentials);
     let (mut player, mut rivals) = (contestant(&options.player)?, contestant(&options.rivals)?);
-    let mut opener = contestant(&Style::Random)?;
     let seats: Vec<_> = start.players().filter(|&seat| start.is_in(seat)).collect();
     let (mut opening, mut score, mut bins) = (start.clone(), Score::new(seats.len() as u32), [Bin::default(); BINS]);
     for &seat in seats.iter().cycle().take(options.games as usize) {
         if seat == seats[0] {
-            opening = start.clone();
-            for _ in &seats {
-                opening.running()?;
-                opening.play(opener.choose(&opening, &mut rng)?.0)?;
-            }
+            opening = deal(&start, seats.len(), &mut rng)?;
         }
         let (mut position, mut forecasts) = (opening.clone(), Vec::new());
         while let Some(mover) = position.to_move().filter(|_| position.is_in(seat)) {
@@ -65,4 +61,21 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
         writeln!(out, "predicted {predicted:4.1}%, won {won:5.1}%, over {} moves", bin.moves)?;
     }
     Ok(writeln!(out, "{}", score.details())?)
+}
+
+/// Plays random moves, and starts again if they end the game.
+fn deal(start: &Position, moves: usize, rng: &mut fastrand::Rng) -> anyhow::Result<Position> {
+    let mut opener = Contestant::new(Style::Random, start, &Credentials::default())?;
+    for _ in 0..MAX_DEALS {
+        let mut opening = start.clone();
+        for _ in 0..moves {
+            if opening.winner().is_none() {
+                opening.play(opener.choose(&opening, rng)?.0)?;
+            }
+        }
+        if opening.winner().is_none() {
+            return Ok(opening);
+        }
+    }
+    anyhow::bail!("one random move a player keeps ending this game; start from an earlier position")
 }

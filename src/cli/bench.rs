@@ -128,7 +128,8 @@ pub(super) struct Match {
     rivals: Style,
     #[command(flatten)]
     start: Start,
-    /// How many games to play. Each opening of one random move a player is played from every seat
+    /// How many games to play. Each opening of one random move a player is played from every seat, so give a
+    /// multiple of the players
     #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..))]
     games: u32,
     /// Chooses the openings and the players' seeds

@@ -1,7 +1,7 @@
 //! Training a network, and saving its weights.
 
 use std::io::{Write, stderr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Context;
@@ -27,16 +27,23 @@ pub(crate) fn run(options: &Options) -> anyhow::Result<()> {
     if kind == NetworkKind::Melee && options.rounds.is_none() {
         network = Some(Network::decode(NetworkKind::Duel.built_in_file(), NetworkKind::Duel)?);
     }
-    // Opened first, so that a bad path does not waste the run, and without truncating what is there.
-    let cannot_write = || format!("cannot write {}", options.out.display());
-    std::fs::File::options().create(true).append(true).open(&options.out).with_context(cannot_write)?;
     let recipe = options.rounds.map_or_else(|| Recipe::built_in(kind), custom);
     let mut trainer = match network {
-        Some(network) => Trainer::resume(recipe, &network).context("--from is not a weights file of this network")?,
+        Some(network) => Trainer::resume(recipe, &network)
+            .context("--from is not a weights file of this network: grids and hex boards cannot share weights")?,
         None => Trainer::new(recipe),
     };
+    let cannot_write = || format!("cannot write {}", options.out.display());
+    check_writable(&options.out).with_context(cannot_write)?;
     train(&mut trainer, recipe.rounds, options.threads.into());
     std::fs::write(&options.out, trainer.weights()).with_context(cannot_write)
+}
+
+/// So that a bad path does not waste the run. It leaves the path as it was, in case the run is interrupted.
+fn check_writable(path: &Path) -> std::io::Result<()> {
+    let is_new = path.symlink_metadata().is_err();
+    std::fs::File::options().create(true).append(true).open(path)?;
+    if is_new { std::fs::remove_file(path) } else { Ok(()) }
 }
 
 fn train(trainer: &mut Trainer, rounds: u32, threads: usize) {

@@ -118,7 +118,9 @@ impl Trainer {
 
         // Weights that are already good are changed gently, and at first hardly at all, while samples are few.
         let first_rate = if self.resumed { FIRST_RATE / 3.0 * (10.0 * progress).min(1.0) } else { FIRST_RATE };
-        let rate = first_rate * (1.02 - progress) * (1.02 - progress);
+        // The rate falls to almost nothing in the last round, unless that is the only one.
+        let left = if self.recipe.rounds == 1 { 0.5 } else { 1.02 - progress };
+        let rate = first_rate * left * left;
         Some(with_cpu!(InstructionSet::best(), |cpu| self.learn(cpu, batches, rate)))
     }
 
