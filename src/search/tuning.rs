@@ -55,7 +55,7 @@ tuning! {
     /// Delta pruning: quiescence search is skipped past this lag.
     delta_margin in 0..=10_000 => 350, 300, 200;
     /// Reverse futility pruning: a node fails high at once past this lead.
-    futility_margin in 0..=10_000 => 15, 30, 150;
+    futility_margin in 0..=10_000 => 15, 30, 80;
     /// What that margin grows by for each move left.
     futility_margin_per_depth in 0..=10_000 => 130, 110, 80;
     /// Added to the depth when the mover could be wiped out by the next move.
@@ -79,7 +79,7 @@ tuning! {
     /// Late move reductions: taken off a move's depth for each unit of log-odds in its policy gap.
     reduction in 0..=500 => 90, 90, 64;
     /// What that grows by for every ten moves left.
-    reduction_per_depth in 0..=500 => 40, 35, 0;
+    reduction_per_depth in 0..=500 => 40, 35, 30;
     /// This much of a reduction is waived.
     reduction_waived in 0..=200 => 28, 35, 40;
     /// The percentage of a reduction that applies while every move so far loses by force.
@@ -93,9 +93,9 @@ tuning! {
     /// The 256ths of its history that a late move loses by failing. Most fail, so it counts for little.
     history_loss in 0..=256 => 4, 5, 16;
     /// The bonus of the late move that last refuted the same move.
-    counter_move_bonus in 0..=10_000 => 740, 650, 0;
+    counter_move_bonus in 0..=10_000 => 740, 650, 600;
     /// The bonus of the late move that last caused a cutoff as far from the root.
-    killer_bonus in 0..=10_000 => 1170, 1200, 0;
+    killer_bonus in 0..=10_000 => 1170, 1200, 900;
     /// Half of the first aspiration window. It triples after each miss.
     aspiration_margin in 1..=100_000 => 200, 220, 256;
     /// Taken off a root move's depth each time that its place in the order doubles.
