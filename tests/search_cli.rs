@@ -213,15 +213,25 @@ fn a_small_search_beats_an_orb_counter_on_every_kind_of_board() {
 
 #[test]
 fn train_writes_the_weights_that_it_has_learned_and_can_go_on_from_them() {
+    train_and_go_on(2);
+}
+
+#[test]
+fn a_single_round_of_training_learns() {
+    train_and_go_on(1);
+}
+
+fn train_and_go_on(rounds: u32) {
     use chain_reaction_search::train::{Recipe, Trainer};
     use chain_reaction_search::{Network, NetworkKind};
 
     let folder = tempfile::tempdir().unwrap();
     let [first, second, third] =
         ["first", "second", "third"].map(|name| folder.path().join(name).to_str().unwrap().to_owned());
-    let train =
-        |flags: &[&str]| run(&[&["train", "--rounds", "1", "--nodes", "5", "--seed", "7"], flags].concat(), b"");
-    let recipe = Recipe { kind: NetworkKind::Duel, rounds: 1, nodes: 5, seed: 7 };
+    let train = |flags: &[&str]| {
+        run(&[&["train", "--rounds", &rounds.to_string(), "--nodes", "5", "--seed", "7"], flags].concat(), b"")
+    };
+    let recipe = Recipe { kind: NetworkKind::Duel, rounds, nodes: 5, seed: 7 };
     // The search's own tests show that a trainer's weights get better.
     let learned_by = |mut trainer: Trainer| {
         let before = trainer.weights();
